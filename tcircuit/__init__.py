@@ -1,0 +1,1 @@
+"""Compile Boolean logic to small, proved networks of threshold units."""

@@ -1,0 +1,1 @@
+"""Learning rules, and the relearning of a network."""

@@ -1,0 +1,1 @@
+"""Proofs of equivalence. Nothing here imports the synthesis code that it checks."""

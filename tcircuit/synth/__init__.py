@@ -1,0 +1,1 @@
+"""From a circuit to a network: one module per shape or pass."""

@@ -1,0 +1,103 @@
+"""A network under construction: numbered like a circuit, with no names, and with outputs that may be inverted.
+
+Node 0 is the constant 0, nodes 1 to n are the inputs and the units follow. A literal is `2 * node + inverted`.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from tcircuit.circuit import Circuit
+from tcircuit.network import Network, Output, Size, Unit
+
+Weights = dict[int, int]  # by node
+
+
+@dataclass
+class Draft:
+    inputs: int
+    units: list[tuple[Weights, int]] = field(default_factory=list)  # weights and threshold, in topological order
+    outputs: list[int] = field(default_factory=list)  # literals
+
+    def add(self, terms: Iterable[tuple[int, int]], threshold: int) -> int:
+        """Add the unit that sums (literal, weight) terms, and return its literal. A constant adds no unit."""
+        weights: Weights = {}
+        for literal, weight in terms:
+            if literal & 1:
+                threshold, weight = threshold - weight, -weight
+            if literal > 1:
+                weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
+        weights = {node: weight for node, weight in weights.items() if weight}
+        if not weights:
+            return int(threshold <= 0)
+        self.units.append((weights, threshold))
+        return 2 * (self.inputs + len(self.units))
+
+    def levels(self) -> list[int]:
+        levels = [0] * (self.inputs + 1)
+        for weights, _ in self.units:
+            levels.append(max(map(levels.__getitem__, weights)) + 1)
+        return levels
+
+    def settled(self) -> tuple["Draft", list[int]]:
+        """An equal draft with no unread unit and no inverted output, and the literal in it of each node that is left.
+
+        A unit that is wanted only inverted is inverted in place. One that is wanted both ways gets an inverter or,
+        where that would deepen the network, an inverted twin.
+        """
+        first = self.inputs + 1
+        live = {literal >> 1 for literal in self.outputs}
+        for node in reversed(range(first, first + len(self.units))):
+            if node in live:
+                live.update(self.units[node - first][0])
+        wanted = set(self.outputs)
+        result, moved = Draft(self.inputs), [2 * node for node in range(first)]
+        for node, (weights, threshold) in enumerate(self.units, first):
+            terms = [(moved[source], weight) for source, weight in weights.items()]
+            if node not in live:
+                moved.append(0)
+            elif 2 * node + 1 in wanted and 2 * node not in wanted:
+                moved.append(result.add([(s, -w) for s, w in terms], 1 - threshold) ^ 1)
+            else:
+                moved.append(result.add(terms, threshold))
+        levels = result.levels()
+        deepest = max(levels)
+        inverses: dict[int, int] = {}
+        for literal in (moved[output >> 1] ^ output & 1 for output in self.outputs):
+            if literal > 1 and literal & 1 and literal not in inverses:
+                is_last = levels[literal >> 1] == deepest > 0
+                weights, threshold = result.units[(literal >> 1) - first] if is_last else ({literal >> 1: 1}, 1)
+                inverses[literal] = result.add([(2 * s, -w) for s, w in weights.items()], 1 - threshold)
+            result.outputs.append(inverses.get(literal, literal))
+        return result, moved
+
+    def size(self) -> Size:
+        """The figures of the finished network."""
+        settled, _ = self.settled()
+        fanins = [len(weights) for weights, _ in settled.units]
+        heaviest = max((abs(w) for weights, _ in settled.units for w in weights.values()), default=0)
+        return Size(len(fanins), max(settled.levels()), sum(fanins), max(fanins, default=0), heaviest)
+
+    def finish(self, circuit: Circuit, hints: Mapping[int, str] | None = None) -> Network:
+        """The network with the circuit's ports. A unit is named for its output, else by its node's hint, else h1, h2..."""
+        draft, moved = self.settled()
+        names = {2 * node: name for node, name in enumerate(circuit.inputs, 1)}
+        taken = {*circuit.inputs, *circuit.outputs}
+        inputs = set(circuit.inputs)
+        for name, literal in zip(circuit.outputs, draft.outputs, strict=True):
+            if name not in inputs:
+                names.setdefault(literal, name)
+        for node, name in (hints or {}).items():
+            if moved[node] > 1 and moved[node] not in names and name not in taken:
+                names[moved[node]] = name
+                taken.add(name)
+        fresh = (name for k in count(1) if (name := f"h{k}") not in taken)
+        units = []
+        for node, (weights, threshold) in enumerate(draft.units, self.inputs + 1):
+            name = names[2 * node] = names.get(2 * node) or next(fresh)
+            units.append(Unit(name, {names[2 * s]: weights[s] for s in sorted(weights)}, threshold))
+        for constant in sorted({0, 1}.intersection(draft.outputs)):
+            name = names[constant] = names.get(constant) or next(fresh)
+            units.append(Unit(name, {}, 1 - constant))
+        outputs = (Output(name, names[literal]) for name, literal in zip(circuit.outputs, draft.outputs, strict=True))
+        return Network(circuit.inputs, tuple(units), tuple(outputs))
