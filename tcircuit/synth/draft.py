@@ -79,7 +79,7 @@ class Draft:
         return Size(len(fanins), max(settled.levels()), sum(fanins), max(fanins, default=0), heaviest)
 
     def finish(self, circuit: Circuit, hints: Mapping[int, str] | None = None) -> Network:
-        """The network with the circuit's ports. A unit is named for its output, else by its node's hint, else h1, h2..."""
+        """The network with the circuit's ports. A unit takes its output's name, else its node's hint, else h1, h2..."""
         draft, moved = self.settled()
         names = {2 * node: name for node, name in enumerate(circuit.inputs, 1)}
         taken = {*circuit.inputs, *circuit.outputs}
