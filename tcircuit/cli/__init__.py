@@ -1,1 +1,121 @@
-"""The command line: arguments and reports."""
+"""The command line: arguments and reports, no logic.
+
+Each command is a module with `add_arguments(parser)` and `run(args) -> int`, imported only when it is the one asked for.
+Every command gets `args.json` and `args.full`. It reports a failure by raising one of the package's errors.
+"""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+from tcircuit import progress
+from tcircuit.cli.console import Reporter, print_json, warn
+from tcircuit.errors import InputError, LimitError, TcircuitError
+
+COMMANDS = {
+    "compile": "build a network, prove it and print it",
+    "table": "print the truth table",
+    "run": "evaluate on one row, or on a file of rows",
+    "verify": "prove two sources equivalent, or find a row on which they differ",
+    "explain": "say whether one unit is enough and why, or what each unit computes",
+    "learn": "relearn each unit's weights and prove the result",
+    "export": "write a network in other formats, as it is",
+}
+INTERRUPTED, BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+    def _parse_optional(self, arg_string: str) -> Any:
+        # argparse takes whatever begins with a dash for an option, and has no public way to say otherwise.
+        if re.fullmatch(r"--[a-z][a-z-]*(=.*)?|-h|-o=?([\w./]+[\w./-]*\.\w+)?", arg_string, re.DOTALL):
+            return super()._parse_optional(arg_string)
+        return None
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _attempt(arguments)
+        print(end="", flush=True)
+    except KeyboardInterrupt:
+        warn("tcircuit: interrupted")
+        return INTERRUPTED
+    except OSError as error:  # standard output takes no more, and Python would try it again on the way out
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        warn(f"tcircuit: error: cannot write to standard output: {error.strerror}")
+        return 2
+    return status
+
+
+def _attempt(arguments: list[str]) -> int:
+    try:
+        return _dispatch(arguments)
+    except SystemExit:  # --help
+        return 0
+    except BrokenPipeError:
+        raise
+    except TcircuitError as error:
+        failure = error
+    except MemoryError:
+        failure = InputError("out of memory")
+    except OSError as error:
+        failure = InputError(error.strerror or str(error), file=error.filename and os.fsdecode(error.filename))
+    warn(f"tcircuit: error: {failure}")
+    if "--json" in arguments:
+        print_json({"error": describe_error(failure)})
+    return failure.exit_status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _no_command(arguments)
+    name, *rest = arguments
+    command = import_module(f"tcircuit.cli.{name}")
+    parser = _Parser(prog=f"tcircuit {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False)
+    command.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result, or the error, as JSON")
+    parser.add_argument("--full", action="store_true", help="do not cut long listings short")
+    args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    with Reporter() as reporter, progress.listening(reporter):
+        status: int = command.run(args)
+    return status
+
+
+def _no_command(arguments: list[str]) -> int:
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print("tcircuit", version("tcircuit"))
+    elif not arguments or arguments[0] in ("-h", "--help"):
+        print("usage: tcircuit COMMAND ...\n\nCompile Boolean logic to small, proved networks of threshold units.\n")
+        print(*(f"  {name:9}{summary}" for name, summary in COMMANDS.items()), sep="\n")
+        print('\nTry tcircuit compile "a xor b" -o xor.svg, or tcircuit COMMAND --help.')
+    else:
+        raise InputError(f"begin with a command ({', '.join(COMMANDS)}), not {arguments[0][:40]!r}")
+    return 0 if arguments else 2
+
+
+def describe_error(error: TcircuitError) -> dict[str, object]:
+    """An error as JSON."""
+    fields: dict[str, object] = {"kind": type(error).__name__, "message": str(error), "status": error.exit_status}
+    if isinstance(error, InputError):
+        fields |= {"file": error.file, "line": error.line, "column": error.column}
+    if isinstance(error, LimitError):
+        fields |= {"impossible": error.impossible, "nearest": error.nearest}
+    return fields

@@ -1,0 +1,129 @@
+"""Options that several commands share, and what to do with them."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from tcircuit.circuit import Circuit
+from tcircuit.cli.console import warn
+from tcircuit.errors import InputError
+from tcircuit.network import Network
+from tcircuit.synth.options import Effort, Options, Shape
+
+if TYPE_CHECKING:
+    from tcircuit.read import ReadOptions
+
+SOURCE_HELP = "a formula, a file with a known extension, or - for standard input"
+
+
+def add_source(parser: ArgumentParser) -> None:
+    """One SOURCE, which `read(args)` reads, and the options on how to read it."""
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    add_read_options(parser)
+
+
+def add_read_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add("--from", dest="format", metavar="FORMAT", help="read SOURCE as a file of this format, whatever its name")
+    add("--inputs", type=names, metavar="A,B,C", help="declare the inputs and their order")
+    add("--outputs", type=names, metavar="Y,Z", help="the output columns of a CSV or TSV table")
+    add("--textbook", action="store_true", help="read every run of letters, such as AB, as a product")
+    add("--top", metavar="MODULE", help="the top module of a Verilog file")
+    add("--cut-latches", action="store_true", help="turn each latch into an input and an output")
+
+
+def add_compile_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("compiling").add_argument
+    add("--shape", choices=get_args(Shape), default="auto", help="auto is two-level up to 6 inputs, compact above")
+    add("--effort", choices=get_args(Effort), default="normal", help="how long to search (default: normal)")
+    add("--max-weight", type=limit, default=Options.max_weight, metavar="N", help="or none (default: %(default)s)")
+    add("--max-fanin", type=limit, metavar="N", help="the most signals that one unit may read")
+    add("--max-depth", type=limit, metavar="N", help="the most layers")
+    add("--layered", action="store_true", help="no connection skips a layer, and all outputs are in the last")
+
+
+def add_output_options(parser: ArgumentParser, *, required: bool = False) -> None:
+    """The options that `save` obeys. Reports obey `--show` and `--bipolar` too."""
+    add = parser.add_argument_group("writing").add_argument
+    add(
+        "-o",
+        "--output",
+        action="append",
+        type=Path,
+        default=[],
+        required=required,
+        metavar="FILE",
+        help="write the network in the format of FILE's extension; may be repeated",
+    )
+    add("--only", metavar="OUTPUT", help="keep only the units that this output needs")
+    add("--show", choices=("bias", "threshold"), default="bias", help="how to show a unit (default: bias)")
+    add("--bipolar", action="store_true", help="use signals of -1 and +1")
+    add("--activation", choices=("step", "relu", "sigmoid", "tanh"), default="step", help="for .onnx and .safetensors")
+
+
+def names(text: str) -> tuple[str, ...]:
+    found = tuple(name.strip() for name in text.split(","))
+    if not all(found):
+        raise ArgumentTypeError(f"expected names between commas, not {text!r}")
+    return found
+
+
+def limit(text: str) -> int | None:
+    return None if text.lower() == "none" else whole_number(text)
+
+
+def whole_number(text: str) -> int:
+    with suppress(ValueError):
+        if int(text) >= 1:
+            return int(text)
+    raise ArgumentTypeError(f"expected a whole number of at least 1, not {text!r}")
+
+
+def read_options(args: Namespace) -> "ReadOptions":
+    from tcircuit.read import ReadOptions
+
+    return ReadOptions(
+        format=args.format,
+        inputs=args.inputs,
+        outputs=args.outputs,
+        textbook=args.textbook,
+        top=args.top,
+        cut_latches=args.cut_latches,
+    )
+
+
+def compile_options(args: Namespace) -> Options:
+    return Options(args.shape, args.effort, args.max_weight, args.max_fanin, args.max_depth, args.layered)
+
+
+def read(args: Namespace, source: str | None = None) -> Circuit | Network:
+    """Read a SOURCE (by default the only one) and print its reader's notes. No `-o` may name the same file."""
+    from tcircuit.read import read_source
+
+    source = args.source if source is None else source
+    protect(source, getattr(args, "output", []))
+    result = read_source(source, read_options(args))
+    for note in result.notes if isinstance(result, Circuit) else ():
+        warn(f"note: {note}")
+    return result
+
+
+def protect(source: str, outputs: list[Path]) -> None:
+    """Refuse an output that is the source's file, under any name or link."""
+    for path in outputs:
+        with suppress(OSError, ValueError):  # the source is a formula, or the output is new
+            if os.path.samestat(os.stat(0 if source == "-" else source), path.stat()):
+                raise InputError("this is an input, and would be overwritten; choose another name", file=str(path))
+
+
+def save(network: Network, args: Namespace) -> None:
+    """Write every `-o` file, all or none, and print the writers' notes."""
+    if not args.output:
+        return
+    from tcircuit.write import WriteOptions, save_all
+
+    options = WriteOptions(only=args.only, show=args.show, bipolar=args.bipolar, activation=args.activation)
+    for note in save_all(network, args.output, options):
+        warn(f"note: {note}")
