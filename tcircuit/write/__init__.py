@@ -1,1 +1,109 @@
-"""Writers: one module per output format."""
+"""Writing a network in the format that a file's extension names.
+
+A writer is a function of the network, the options and a list to which it may add notes. It returns the file's
+content and touches no file, so that everything that can be refused is refused before anything is written.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from tcircuit.errors import InputError, MissingExtraError
+from tcircuit.network import Network
+from tcircuit.write.files import check_writable, write_whole
+
+Show = Literal["bias", "threshold"]
+Activation = Literal["step", "relu", "sigmoid", "tanh"]
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    only: str | Sequence[str] | None = None  # the outputs whose cone a picture shows
+    show: Show = "bias"
+    bipolar: bool = False
+    activation: Activation = "step"
+
+    def __post_init__(self) -> None:
+        for name, choices in (("show", get_args(Show)), ("activation", get_args(Activation))):
+            if getattr(self, name) not in choices:
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+
+
+class Format(NamedTuple):
+    module: str  # loaded only when it is needed
+    writer: str
+    option: str | None = None  # "only" or "activation", for the formats that heed it
+    extra: str | None = None  # the package that it needs, and the extra of that name
+
+
+FORMATS = {
+    ".json": Format("saved", "saved"),
+    ".expr": Format("expr", "expr"),
+    ".svg": Format("diagram", "svg", "only"),
+    ".png": Format("diagram", "png", "only"),
+    ".pdf": Format("diagram", "pdf", "only"),
+    ".dot": Format("diagram", "dot", "only"),
+    ".html": Format("page", "page", "only"),
+    ".graphml": Format("graphml", "graphml"),
+    ".csv": Format("table", "csv"),
+    ".md": Format("table", "markdown"),
+    ".tex": Format("table", "latex"),
+    ".v": Format("verilog", "verilog"),
+    ".blif": Format("blif", "blif"),
+    ".th": Format("th", "th"),
+    ".onnx": Format("onnx", "model", "activation", extra="onnx"),
+    ".safetensors": Format("safetensors", "tensors", "activation", extra="safetensors"),
+}
+
+
+def check_paths(paths: Iterable[str | PathLike[str]]) -> None:
+    """Raise now what saving to these paths would raise whatever the network."""
+    for path in map(Path, paths):
+        extra = _format(path).extra
+        if extra and find_spec(extra) is None:
+            raise MissingExtraError(f"writing {path.suffix}", extra)
+        check_writable(path)
+
+
+def render_all(
+    network: Network, paths: Iterable[str | PathLike[str]], options: WriteOptions
+) -> tuple[dict[Path, bytes], list[str]]:
+    """The content of each file, and notes for the user. Nothing is written."""
+    formats = {path: _format(path) for path in map(Path, paths)}
+    check_paths(formats)
+    only = [options.only] if isinstance(options.only, str) else options.only
+    pictured = network.cone(*only) if only else network
+    contents: dict[Path, bytes] = {}
+    notes = []
+    for path, (module, writer, option, _) in formats.items():
+        remarks: list[str] = []
+        write = getattr(import_module(f"{__name__}.{module}"), writer)
+        try:
+            content = write(pictured if option == "only" else network, options, remarks)
+        except InputError as error:
+            raise InputError(error.cause, str(path)) from None
+        contents[path] = content.encode() if isinstance(content, str) else content
+        notes += [f"{path}: {remark}" for remark in remarks]
+    for option, is_given in (("only", bool(only)), ("activation", options.activation != "step")):
+        if is_given and all(format.option != option for format in formats.values()):
+            heeding = ", ".join(suffix for suffix, format in FORMATS.items() if format.option == option)
+            notes.append(f"--{option} changed nothing: it is for {heeding}")
+    return contents, notes
+
+
+def save_all(network: Network, paths: Iterable[str | PathLike[str]], options: WriteOptions) -> list[str]:
+    """Write every file or none. Returns notes for the user."""
+    contents, notes = render_all(network, paths, options)
+    write_whole(contents)
+    return notes
+
+
+def _format(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
+        fault = f"cannot write {path.suffix} files" if path.suffix else "the name has no extension to give the format"
+        raise InputError(f"{fault}; use one of {' '.join(FORMATS)}", str(path))
+    return FORMATS[path.suffix.lower()]
