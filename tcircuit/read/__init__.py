@@ -1,1 +1,99 @@
-"""Readers: one module per input format."""
+"""Reading a SOURCE: a formula, a file or standard input. One module per format, loaded only when it is needed."""
+
+import os
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import PurePath
+
+from tcircuit.circuit import Circuit
+from tcircuit.errors import InputError
+from tcircuit.network import Network
+from tcircuit.read.file import File
+
+# By extension, which is also the name that --from takes: the module that holds `read_<module>`.
+FORMATS = {
+    "expr": "formula",
+    "csv": "table",
+    "tsv": "table",
+    "blif": "blif",
+    "pla": "pla",
+    "aag": "aiger",
+    "aig": "aiger",
+    "bench": "bench",
+    "truth": "truth",
+    "th": "th",
+    "v": "verilog",
+    "sv": "verilog",
+    "json": "saved",
+}
+_SYNONYMS = {"formula": "expr", "aiger": "aig", "verilog": "v", "systemverilog": "sv"}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each format heeds the options that apply to it, so one set serves sources of several formats."""
+
+    format: str | None = None  # a key of FORMATS; by default the file's extension
+    inputs: tuple[str, ...] | None = None
+    outputs: tuple[str, ...] | None = None  # the output columns of a table
+    textbook: bool = False
+    top: str | None = None
+    cut_latches: bool = False
+
+
+def read_source(source: str | os.PathLike[str], options: ReadOptions | None = None) -> Circuit | Network:
+    """A path is a file. So is a string with a known extension or a given format; `-` is standard input."""
+    options = options or ReadOptions()
+    name = os.fspath(source)
+    format = _known(options.format) if options.format is not None else format_of(name)
+    if isinstance(source, str) and source == "-":
+        return read_file(File.standard_input(), format or "expr", options)
+    if format:
+        return read_file(File.open(name), format, options)
+    unknown = InputError(f"the name does not tell the format; give --from with one of {', '.join(FORMATS)}", name)
+    if not isinstance(source, str):
+        raise unknown
+    try:
+        return _read_formula(source, None, options)
+    except InputError:
+        if os.path.isfile(source):
+            raise unknown from None
+        raise
+
+
+def format_of(name: str) -> str | None:
+    """The format that a file's name shows, in any case and under any `.gz`."""
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix[1:]
+    return suffix if suffix in FORMATS and "\n" not in name else None
+
+
+def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Network:
+    module = FORMATS[format]
+    if module == "formula":
+        return _read_formula(file.text(), file.name, options)
+    read = getattr(import_module(f"{__name__}.{module}"), f"read_{module}")
+    result: Circuit | Network
+    if module == "table":
+        result = read(file.text(), file=file.name, inputs=options.inputs, outputs=options.outputs)
+        return result
+    result = read(file, options)
+    if not result.outputs:
+        raise file.error("the file has no outputs, so there is nothing to compute")
+    if options.inputs is None:
+        return result
+    from tcircuit.read.ports import with_inputs
+
+    return with_inputs(result, options.inputs, file)
+
+
+def _read_formula(text: str, file: str | None, options: ReadOptions) -> Circuit | Network:
+    from tcircuit.read.formula import read_formula
+
+    return read_formula(text, file=file, inputs=options.inputs, textbook=options.textbook)
+
+
+def _known(format: str) -> str:
+    name = format.lower().removeprefix(".")
+    if (name := _SYNONYMS.get(name, name)) not in FORMATS:
+        raise InputError(f"there is no input format {format!r}; use one of {', '.join(FORMATS)}")
+    return name

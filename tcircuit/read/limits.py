@@ -1,0 +1,16 @@
+"""The stated limits on files, each far above real use. docs/formats.md lists them."""
+
+FILE_BYTES = 256 << 20  # after decompression
+LINES = 20_000_000
+GATES = 5_000_000  # with subcircuits expanded
+WIRES = 25_000_000  # gate inputs, likewise
+PORTS = 2_000_000  # inputs and outputs each, cut latches included
+MODELS = 100_000  # in one BLIF file
+NAME_LENGTH = 4096  # of a BLIF model or latch, which every instance repeats
+DIGITS = 1000  # of a weight or threshold
+LUT_INPUTS = 16
+TRUTH_INPUTS = 20
+PLA_COLUMNS = 100_000  # inputs and outputs each
+PLA_CHECK_STEPS = 1_000_000_000  # machine words compared in the search for contradicting rows
+YOSYS_SECONDS = 600
+YOSYS_BYTES = 8 << 30

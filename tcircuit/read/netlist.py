@@ -1,0 +1,172 @@
+"""Gates joined by named nets, in any order: what BLIF, .bench and .th have in common.
+
+Nets are numbered as they are first named. A gate's `logic` is whatever its format needs to build it later.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcircuit import progress
+from tcircuit.circuit import Circuit, CircuitBuilder, Gate
+from tcircuit.read import limits
+from tcircuit.read.file import File, quoted
+from tcircuit.read.order import LoopError, describe_loop, topological
+from tcircuit.read.ports import next_states, sequential
+
+L = TypeVar("L")
+Logic = Callable[[CircuitBuilder, list[int]], int]  # from the literals that a gate reads to its own
+
+_UNDRIVEN, _SOURCE = -2, -1
+
+
+class Latch(NamedTuple):
+    name: str
+    data: int
+    state: int
+    line: int
+
+
+class Nets(dict[str, int]):
+    """Numbers by name. Looking up a new name makes a net."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []  # by number; those of subcircuits may repeat, and cannot be looked up
+
+    def __missing__(self, name: str) -> int:
+        net = self[name] = len(self.names)
+        self.names.append(name)
+        return net
+
+
+class Netlist(Generic[L]):
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.nets = Nets()
+        self.inputs: dict[int, int] = {}  # the line that declares each net
+        self.outputs: dict[int, int] = {}
+        self.latches: list[Latch] = []
+        self.notes: list[str] = []
+        self.logic: list[L] = []
+        self.driven, self.lines, self.starts, self.fanins = array("i"), array("i"), array("q", [0]), array("i")
+
+    def add_inputs(self, names: Sequence[str], line: int) -> None:
+        self.file.check(len(self.inputs) + len(names), limits.PORTS, "inputs", line)
+        for name in names:
+            if (net := self.nets[name]) in self.inputs:
+                raise self.file.error(f"{quoted(name)} is already an input, on line {self.inputs[net]}", line)
+            self.inputs[net] = line
+
+    def add_outputs(self, names: Sequence[str], line: int) -> None:
+        self.file.check(len(self.outputs) + len(names), limits.PORTS, "outputs", line)
+        for name in names:
+            if (net := self.nets[name]) in self.outputs:
+                self.notes.append(f"line {line}: {quoted(name)} is listed as an output again, and is kept once")
+            self.outputs.setdefault(net, line)
+
+    def add_gate(self, name: str, fanins: Iterable[str], logic: L, line: int) -> None:
+        self.fanins.extend(map(self.nets.__getitem__, fanins))
+        self.starts.append(len(self.fanins))
+        self.driven.append(self.nets[name])
+        self.logic.append(logic)
+        self.lines.append(line)
+
+    def add_latch(self, name: str, data: str, line: int) -> None:
+        self.latches.append(Latch(name, self.nets[data], self.nets[name], line))
+
+    def undriven(self) -> list[int]:
+        return np.flatnonzero(self._drivers() == _UNDRIVEN).tolist()
+
+    def ordered(self) -> Iterator[tuple[int, L, Sequence[int]]]:
+        """Each gate's net, logic and fanin nets, after those that it reads. Refuses every fault of wiring."""
+        self.file.check(len(self.logic), limits.GATES, "gates")
+        self.file.check(len(self.fanins), limits.WIRES, "wires")
+        names, drivers = self.nets.names, self._drivers()
+        starts, sources = np.array(self.starts), drivers[np.array(self.fanins)]
+        if len(missing := np.flatnonzero(sources == _UNDRIVEN)):
+            line = self.lines[np.searchsorted(starts, missing[0], "right") - 1]
+            raise self.file.error(f"{quoted(names[self.fanins[missing[0]]])} is read but never driven", line)
+        for latch in self.latches:
+            if drivers[latch.data] == _UNDRIVEN:
+                raise self.file.error(f"{quoted(names[latch.data])} is read but never driven", latch.line)
+        for net, line in self.outputs.items():
+            if drivers[net] == _UNDRIVEN:
+                raise self.file.error(f"output {quoted(names[net])} is never driven", line)
+        try:
+            order = topological(starts, sources)
+        except LoopError as loop:
+            cause = describe_loop([names[self.driven[gate]] for gate in loop.gates])
+            raise self.file.error(cause, self.lines[loop.gates[0]]) from None
+        for done, g in enumerate(order):
+            if not done & 0xFFFF:
+                progress.advance("connecting", done, len(order))
+            yield self.driven[g], self.logic[g], self.fanins[self.starts[g] : self.starts[g + 1]]
+
+    def _drivers(self) -> NDArray[np.int64]:
+        """By net, the gate that drives it."""
+        nets = np.array([*self.inputs, *(latch.state for latch in self.latches)], np.int64)
+        every = np.concatenate([nets, np.array(self.driven)])
+        if len(shared := np.flatnonzero(np.bincount(every) > 1)):
+            lines = np.array([*self.inputs.values(), *(latch.line for latch in self.latches), *self.lines])
+            first, second = sorted(lines[every == shared[0]].tolist())[:2]
+            name = quoted(self.nets.names[shared[0]])
+            fault = "is both an input and driven here" if shared[0] in self.inputs else "has two drivers"
+            raise self.file.error(f"{name} {fault}; see also line {first}", second)
+        drivers = np.full(len(self.nets.names), _UNDRIVEN)
+        drivers[nets] = _SOURCE
+        drivers[np.array(self.driven)] = np.arange(len(self.driven))
+        return drivers
+
+
+def to_circuit(netlist: Netlist[Logic], cut_latches: bool, dont_cares: Mapping[int, int] | None = None) -> Circuit:
+    """The circuit, in which the ports of cut latches follow the others. `dont_cares` has a net for an output's net."""
+    file, names, latches = netlist.file, netlist.nets.names, netlist.latches
+    if latches and not cut_latches:
+        raise sequential(file, latches[0].name, latches[0].line)
+    file.check(max(len(netlist.inputs), len(netlist.outputs)) + len(latches), limits.PORTS, "ports and latches")
+    inputs, outputs = ([names[net] for net in nets] for nets in (netlist.inputs, netlist.outputs))
+    states = [latch.name for latch in latches]
+    builder = CircuitBuilder(inputs + states)
+    literals = [0] * len(names)
+    for node, net in enumerate([*netlist.inputs, *(latch.state for latch in latches)], 1):
+        literals[net] = 2 * node
+    named, newest = len(netlist.nets), 2 * len(builder.inputs) + 1
+    for net, logic, fanins in netlist.ordered():
+        literal = literals[net] = logic(builder, [literals[fanin] for fanin in fanins])
+        if literal > newest:
+            newest = literal | 1
+            if net < named and not literal & 1:
+                builder.names[literal >> 1] = names[net]
+    outputs += next_states(states, inputs + outputs)
+    drivers = [literals[net] for net in (*netlist.outputs, *(latch.data for latch in latches))]
+    free = {names[output]: literals[net] for output, net in (dont_cares or {}).items()}
+    return builder.build(zip(outputs, drivers, strict=True), free, notes=netlist.notes[:10])
+
+
+class Cover:
+    """The logic of a sum of products, which is 0 instead of 1 on its cubes when `value` is false."""
+
+    __slots__ = ("cubes", "value", "wires")
+
+    def __init__(self, patterns: Iterable[str], value: bool = True) -> None:
+        self.cubes = [[(k, c == "0") for k, c in enumerate(pattern) if c != "-"] for pattern in patterns]
+        self.value = value
+        self.wires = sum(map(len, self.cubes)) + len(self.cubes)
+
+    def __call__(self, builder: CircuitBuilder, fanins: list[int]) -> int:
+        if len(self.cubes) != 1:
+            products = [builder.all_of([fanins[k] ^ inverted for k, inverted in cube]) for cube in self.cubes]
+            return builder.gate(Gate.OR if self.value else Gate.NOR, products) if products else int(not self.value)
+        cube = self.cubes[0]
+        if len(cube) > 1:
+            return builder.gate(Gate.AND if self.value else Gate.NAND, [fanins[k] ^ inverted for k, inverted in cube])
+        if not cube:
+            return int(self.value)
+        k, inverted = cube[0]
+        return builder.gate(Gate.NOT, [fanins[k]]) if inverted == self.value else fanins[k]
+
+
+BUFFER = Cover(["1"])

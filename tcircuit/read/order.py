@@ -1,0 +1,52 @@
+"""A topological order for gates that a file lists in any order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcircuit.read.file import quoted
+
+_NEW, _OPEN, _DONE = range(3)
+
+
+class LoopError(Exception):
+    """Each of `gates` reads the next, and the last reads the first."""
+
+    def __init__(self, gates: list[int]) -> None:
+        self.gates = gates
+
+
+def topological(starts: NDArray[np.int64], sources: NDArray[np.int64]) -> Sequence[int]:
+    """The gates in an order as near to the file's as may be.
+
+    Gate g reads the gates `sources[starts[g]:starts[g + 1]]`, where a negative number is something other than a gate.
+    """
+    count = len(starts) - 1
+    if (sources < np.repeat(np.arange(count), np.diff(starts))).all():
+        return range(count)
+    cursors, ends, reads = starts.copy().data, starts[1:].data, sources.data
+    states, order = bytearray(count), []
+    for root in range(count):
+        path = [] if states[root] else [root]
+        while path:
+            gate = path[-1]
+            states[gate] = _OPEN
+            for k in range(cursors[gate], ends[gate]):
+                source = reads[k]
+                if source >= 0 and states[source] != _DONE:
+                    if states[source] == _OPEN:
+                        raise LoopError(path[path.index(source) :])
+                    cursors[gate] = k + 1
+                    path.append(source)
+                    break
+            else:
+                states[gate] = _DONE
+                order.append(path.pop())
+    return order
+
+
+def describe_loop(names: Sequence[str]) -> str:
+    hops = [quoted(name) for name in names[:6]]
+    rest = f"... ({len(names):,} nets in all), which reads " if len(names) > 6 else ""
+    return f"a combinational loop: {hops[0]} reads {''.join(f'{hop}, which reads ' for hop in hops[1:])}{rest}{hops[0]}"
