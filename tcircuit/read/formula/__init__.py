@@ -1,0 +1,58 @@
+"""The formula language: text to a circuit that mirrors its gates, or to the network that it spells out.
+
+The stages are `tokens` (statements and their keywords), `products` (AND without a sign), `syntax` (the Lark
+grammar), `ambiguity` (what tools rank differently), `program` (ports and order) and `building`. None recurses.
+"""
+
+import re
+from collections.abc import Sequence
+
+from tcircuit.circuit import Circuit
+from tcircuit.errors import InputError
+from tcircuit.network import Network
+from tcircuit.read.formula.ambiguity import refuse_ambiguity
+from tcircuit.read.formula.building import build
+from tcircuit.read.formula.products import spell_out_products
+from tcircuit.read.formula.program import link
+from tcircuit.read.formula.syntax import lex, parse
+from tcircuit.read.formula.tokens import statements_of
+from tcircuit.read.formula.tree import Fault
+
+MAX_TOKENS = 3_000_000
+
+
+def read_formula(
+    text: str, *, file: str | None = None, inputs: Sequence[str] | None = None, textbook: bool = False
+) -> Circuit | Network:
+    """A program of only units in brackets and aliases gives a `Network`, and any other a `Circuit`.
+
+    `inputs` declares the inputs and their order. `textbook` reads every run of letters as a product.
+    """
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        # Counted apart from the lexer, which would take many times as long to get to the limit.
+        if len(text) > MAX_TOKENS and re.subn(r"\w+|[^\w ]", "", text, count=MAX_TOKENS + 1)[1] > MAX_TOKENS:
+            raise Fault(f"the text is past the limit of {MAX_TOKENS:,} words and signs; give a netlist instead")
+        statements = statements_of(lex(text))
+        spell_out_products(statements, inputs, textbook)
+        declarations, definitions = parse(statements)
+        for statement in statements:
+            refuse_ambiguity(statement.body, text)
+        statements.clear()  # the tokens outweigh everything else
+        return build(link(declarations, definitions, inputs))
+    except Fault as fault:
+        raise _located(fault, text, file) from None
+
+
+def _located(fault: Fault, text: str, file: str | None) -> InputError:
+    cause = _printable(fault.cause)
+    if fault.offset is None:
+        return InputError(cause, file)
+    start = text.rfind("\n", 0, fault.offset) + 1
+    line = _printable(text[start : fault.offset + 100].partition("\n")[0])
+    return InputError(cause, file, text.count("\n", 0, start) + 1, fault.offset - start + 1, line)
+
+
+def _printable(text: str) -> str:
+    """What is quoted from a file must not steer the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)

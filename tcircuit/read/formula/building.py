@@ -1,0 +1,121 @@
+"""Turns a linked program into a circuit, gate for gate as it was written, or into the network that it types."""
+
+from tcircuit.circuit import FALSE, TRUE, Circuit, CircuitBuilder, Gate
+from tcircuit.network import Network, Output, Unit
+from tcircuit.read.formula.program import Program
+from tcircuit.read.formula.reading import reading_of
+from tcircuit.read.formula.tree import Fault, Node, Rows
+
+MAX_LITERALS = 10_000_000  # in all the minterms of a program
+
+# Each operator's gate, and its value when it has no operands
+_GATES = {
+    "and": (Gate.AND, TRUE),
+    "or": (Gate.OR, FALSE),
+    "nand": (Gate.NAND, FALSE),
+    "nor": (Gate.NOR, TRUE),
+    "not": (Gate.NOT, FALSE),
+    "xor": (Gate.XOR, FALSE),
+}
+
+
+def build(program: Program) -> Circuit | Network:
+    definitions = program.definitions.values()
+    kinds = {definition.formula.kind for definition in definitions}
+    is_bare_name = kinds == {"name"} and all(definition.target is None for definition in definitions)
+    return _network(program) if kinds <= {"comparison", "name"} and not is_bare_name else _circuit(program)
+
+
+def _network(program: Program) -> Network:
+    sources = {name: name for name in program.inputs}
+    units = []
+    for name in program.order:
+        formula = program.definitions[name].formula
+        if formula.kind == "name":
+            sources[name] = sources[formula.data]
+            continue
+        weights: dict[str, int] = {}
+        for operand, weight in zip(formula.operands, formula.data[0], strict=True):
+            source = sources[operand.data]
+            weights[source] = weights.get(source, 0) + weight
+        sources[name] = name
+        units.append(Unit(name, weights, formula.data[1]))
+    return Network(tuple(program.inputs), tuple(units), tuple(Output(n, sources[n]) for n in program.outputs))
+
+
+def _circuit(program: Program) -> Circuit:
+    builder = CircuitBuilder(program.inputs)
+    literals = dict(builder.literals)
+    dont_cares = {}
+    budget = MAX_LITERALS
+    for name in program.order:
+        _, parameters, formula = program.definitions[name]
+        before = len(builder.inputs) + len(builder)
+        if formula.kind == "rows":
+            rows: Rows = formula.data
+            fanins = [literals[node.data] for node in parameters or ()]
+            budget -= len(fanins) * (len(rows.listed) + len(rows.free))
+            if budget < 0:
+                raise Fault(f"the minterms are past the limit of {MAX_LITERALS:,} literals in all", formula.offset)
+            literals[name] = _terms(builder, fanins, list(rows.listed), rows.maxterms)
+            dont_cares[name] = _terms(builder, fanins, list(rows.free), False)
+        else:
+            literals[name] = _formula(builder, formula, literals)
+        if literals[name] >> 1 > before and not literals[name] & 1:
+            builder.names[literals[name] >> 1] = name
+    return builder.build(((name, literals[name]) for name in program.outputs), dont_cares, reading_of(program))
+
+
+def _terms(builder: CircuitBuilder, fanins: list[int], rows: list[int], maxterms: bool) -> int:
+    """The sum of the rows' minterms, or the product of their maxterms."""
+    inner, outer = (builder.any_of, builder.all_of) if maxterms else (builder.all_of, builder.any_of)
+    inverted = "1" if maxterms else "0"
+    patterns = (f"{row:0{len(fanins)}b}" for row in rows)
+    return outer([inner([f ^ (bit == inverted) for f, bit in zip(fanins, p, strict=False)]) for p in patterns])
+
+
+def _formula(builder: CircuitBuilder, formula: Node, literals: dict[str, int]) -> int:
+    values: list[int] = []
+    for node in formula.postorder():
+        if node.kind == "name":
+            values.append(literals[node.data])
+        else:
+            first = len(values) - len(node.operands)
+            values[first:] = [_gate(builder, node, values[first:])]
+    return values[0]
+
+
+def _gate(builder: CircuitBuilder, node: Node, fanins: list[int]) -> int:
+    match node.kind:
+        case kind if kind in _GATES:
+            gate, empty = _GATES[kind]
+            return builder.gate(gate, fanins) if fanins else empty
+        case "constant":
+            return TRUE if node.data else FALSE
+        case "comparison":
+            return builder.threshold(fanins, *node.data)
+        case "xnor" | "iff":
+            return builder.gate(Gate.XOR, fanins) ^ 1 if fanins else TRUE
+        case "implies":
+            value = fanins.pop()
+            for premise in reversed(fanins):
+                value = builder.any_of([premise ^ 1, value])
+            return value
+        case "ite":
+            select, high, low = fanins
+            return builder.any_of([builder.all_of([select, high]), builder.all_of([select ^ 1, low])])
+        case "equal":
+            return builder.any_of([builder.gate(Gate.AND, fanins), builder.gate(Gate.NOR, fanins)])
+        case "maj":
+            return _count(builder, fanins, 1, len(fanins) // 2 + 1)
+        case "atleast":
+            return _count(builder, fanins, 1, node.data)
+        case "atmost":
+            return _count(builder, fanins, -1, node.data)
+        case _:  # exactly
+            return builder.all_of([_count(builder, fanins, sign, node.data) for sign in (1, -1)])
+
+
+def _count(builder: CircuitBuilder, fanins: list[int], sign: int, k: int) -> int:
+    """At least k are true or, with a sign of -1, at most k."""
+    return builder.threshold(fanins, [sign] * len(fanins), sign * min(k, len(fanins) + 1))

@@ -1,0 +1,89 @@
+"""The parts of the language that hold numbers: comparisons and lists of minterms. All are read exactly."""
+
+from math import gcd
+
+from lark import Token
+
+from tcircuit.read.formula.tree import Fault, Node, Rows, shorten
+
+MAX_DIGITS = 1000
+
+
+def whole_number(token: Token, what: str) -> int:
+    if "." in token:
+        raise Fault(f"{what} is a whole number, not `{shorten(token)}`", token)
+    return _decimal(token, 0)
+
+
+def _decimal(token: Token, places: int) -> int:
+    """The number times 10 ** places."""
+    whole, _, fraction = token.partition(".")
+    if max(len(whole) + places, len(fraction)) > MAX_DIGITS:
+        raise Fault(f"this number, scaled to a whole one, is past the limit of {MAX_DIGITS:,} digits", token)
+    return int(whole + fraction.ljust(places, "0"))
+
+
+def comparison(children: tuple[list[Token], Token, list[Token]]) -> Node:
+    """The unit that `[left sign right]` is. Whole weights stay as typed; others are scaled as little as possible."""
+    left, sign, right = children
+    if sign[0] in "<≤" or sign.startswith(r"\l"):
+        left, right = right, left
+    longest = max((token for token in left + right if token.type == "NUMBER"), key=_places, default=None)
+    places = _places(longest) if longest else 0
+    if longest:
+        _decimal(longest, places)  # so that a refusal points at the number that is at fault
+    unit = 10**places
+    weights: dict[str, int] = {}
+    operands, constant = [], 0
+    for tokens, side in ((left, 1), (right, -1)):
+        direction, weight = side, unit
+        for k, token in enumerate(tokens):
+            if token.type == "MINUS":
+                direction = -direction
+            elif token.type == "NAME":
+                if token.value not in weights:
+                    operands.append(Node("name", (), token.value, token.start_pos))
+                weights[token.value] = weights.get(token.value, 0) + direction * weight
+                direction, weight = side, unit
+            elif token.type == "NUMBER":
+                weight = _decimal(token, places)
+                if k + 1 == len(tokens) or tokens[k + 1].type != "NAME":
+                    constant += direction * weight
+                    direction, weight = side, unit
+    common = gcd(unit, *weights.values())
+    threshold = -constant // common + 1 if sign in ("<", ">") else -(constant // common)
+    return Node("comparison", operands, ([weight // common for weight in weights.values()], threshold))
+
+
+def _places(token: Token) -> int:
+    return len(token.partition(".")[2])
+
+
+def listing(lists: list[list[Token]]) -> Node:
+    """Minterms or maxterms, with their don't cares."""
+    rows: dict[str, dict[int, Token]] = {}
+    for word, *numbers in lists:
+        kind = _kind_of(word)
+        if kind in rows or {kind, *rows} == {"m", "M"}:
+            raise Fault("a function has one list of minterms or maxterms, and one of don't cares; merge them", word)
+        rows[kind] = {whole_number(token, "a row"): token for token in numbers}
+    free = rows.pop("d", {})
+    if not rows:
+        raise Fault("don't cares follow minterms or maxterms, as in `m(1, 2) + d(3)`", lists[0][0])
+    kind, listed = rows.popitem()
+    for row, token in free.items():
+        if row in listed:
+            raise Fault(f"row {shorten(token)} is both listed and a don't care; keep one of the two", token)
+    return Node("rows", (), Rows(kind == "M", listed, free), lists[0][0].start_pos)
+
+
+def _kind_of(word: Token) -> str:
+    """`m`, `M` or `d`."""
+    sign, letter = "", word.value
+    for spellings, implied in ((("Σ", "∑", r"\sum", r"\Sigma"), "m"), (("Π", "∏", r"\prod", r"\Pi"), "M")):
+        for spelling in spellings:
+            if word.startswith(spelling):
+                sign, letter = implied, word.removeprefix(spelling).strip(" _") or implied
+    if sign and letter in "mM" and letter != sign:
+        raise Fault(f"`{shorten(word)}` mixes two notations; write `Σm` for minterms or `ΠM` for maxterms", word)
+    return "d" if letter == "D" else str(letter)

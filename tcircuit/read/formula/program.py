@@ -1,0 +1,166 @@
+"""Links the statements of a program: finds its ports, and an order in which each name is defined before it is read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from tcircuit.network import listed
+from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
+
+
+class Program(NamedTuple):
+    inputs: list[str]
+    outputs: list[str]
+    definitions: dict[str, Definition]  # as written
+    order: list[str]  # each name after those that it reads
+    declarations: list[Declaration]
+
+
+def link(declarations: list[Declaration], written: list[Definition], given: Sequence[str] | None) -> Program:
+    ports = {
+        word: _distinct([name for kind, names in declarations if kind == word for name in names])
+        for word in ("input", "output")
+    }
+    if not written and not ports["output"]:
+        raise Fault("there is no formula; write one, such as `a xor b`")
+    declared = _declared_inputs(ports["input"], given)
+    assigned = _distinct([d.target for d in written if d.target], "assigned")
+    for name in declared or ():
+        if name in assigned:
+            raise Fault(f"`{shorten(name)}` is an input, so it cannot be assigned; rename one", assigned[name].offset)
+
+    written = [_with_parameters(definition, declared) for definition in written]
+    reads = [_reads(definition) for definition in written]
+    read = {name for names in reads for name in names}
+    free = [node for names in reads for name, node in names.items() if name not in assigned]
+    inputs = _inferred_inputs(written, free) if declared is None else declared
+    if unknown := {node.data for node in free}.difference(inputs):
+        raise _undeclared(next(node for node in free if node.data in unknown), inputs)
+
+    signals = {*inputs, *assigned}
+    names = _names_of(written, signals, ports["output"])
+    definitions = dict(zip(names, written, strict=True))
+    for name, node in ports["output"].items():
+        if name not in signals and name not in definitions:
+            raise Fault(f"output `{shorten(name)}` is never assigned; add `{shorten(name)} = ...`", node.offset)
+    for node in (node for names_read in reads for node in names_read.values() if node.data in assigned):
+        if (formula := definitions[node.data].formula).kind == "rows" and formula.data.free:
+            cause = f"`{shorten(node.data)}` has don't cares, so what reads it has no one value"
+            raise Fault(f"{cause}; give each function its own list of rows", node.offset)
+    order = _ordered(dict(zip(names, reads, strict=True)))
+    outputs = list(ports["output"]) or [name for name in names if name not in read]
+    return Program(inputs, outputs, definitions, order, declarations)
+
+
+def _distinct(names: list[Node], verb: str = "listed") -> dict[str, Node]:
+    seen: dict[str, Node] = {}
+    for node in names:
+        if seen.setdefault(node.data, node) is not node:
+            raise Fault(f"`{shorten(node.data)}` is {verb} twice; remove or rename one", node.offset)
+    return seen
+
+
+def _declared_inputs(stated: dict[str, Node], given: Sequence[str] | None) -> list[str] | None:
+    if given is None:
+        return list(stated) or None
+    if isinstance(given, str) or not all(isinstance(name, str) and name for name in given):
+        raise Fault("the inputs must be a list of names, none of them empty")
+    inputs = _distinct([Node("name", (), name) for name in given], "among the given inputs")
+    for name, node in stated.items():
+        if name not in inputs:
+            raise Fault(f"input `{shorten(name)}` is missing from --inputs; add it there", node.offset)
+    return list(inputs)
+
+
+def _with_parameters(definition: Definition, declared: list[str] | None) -> Definition:
+    """Row numbers need the names of their bits: those of the head, or else the declared inputs."""
+    target, parameters, formula = definition
+    if formula.kind != "rows":
+        return definition
+    if parameters is None and declared is None:
+        raise Fault(
+            "row numbers need their inputs in order; write a head, as in `f(a, b, c) = m(1, 2)`", formula.offset
+        )
+    parameters = parameters or [Node("name", (), name, formula.offset) for name in declared or ()]
+    for row, token in (formula.data.listed | formula.data.free).items():
+        if row.bit_length() > len(parameters):
+            cause = f"row {shorten(token)} needs {row.bit_length()} inputs, and there are {len(parameters)}"
+            raise Fault(f"{cause}; rows count from 0 to {(1 << len(parameters)) - 1}", token)
+    return Definition(target, parameters, formula)
+
+
+def _reads(definition: Definition) -> dict[str, Node]:
+    """The first mention of each name that a definition reads."""
+    reads = _distinct(definition.parameters or [])
+    for node in definition.formula.postorder():
+        if node.kind == "name":
+            reads.setdefault(node.data, node)
+        elif node.kind == "number":
+            if node.data not in ("0", "1"):
+                cure = f'the constants are 0 and 1, and a name of digits is written "{shorten(node.data)}"'
+                raise Fault(f"`{shorten(node.data)}` is no truth value; {cure}", node.offset)
+            node.kind, node.data = "constant", int(node.data)
+    return reads
+
+
+def _inferred_inputs(written: list[Definition], free: list[Node]) -> list[str]:
+    """The names in heads keep their order, so that a table's rows are numbered as the minterms are."""
+    names = {node.data for node in free}
+    first = dict.fromkeys(node.data for d in written for node in d.parameters or () if node.data in names)
+    headless = [d for d in written if d.parameters is None]
+    if first:
+        # A name that only formulas under a head use, and no head lists, is a slip rather than another input.
+        names &= {node.data for d in headless for node in d.formula.postorder() if node.kind == "name"}
+    return [*first, *sorted(names - first.keys(), key=_natural)]
+
+
+def _natural(name: str) -> tuple[list[str | tuple[int, str]], str]:
+    """x2 comes before x10. Digits are compared as text, since int() has a limit on their number."""
+    parts = re.split(r"([0-9]+)", name)
+    return [(len(part.lstrip("0")), part.lstrip("0")) if k % 2 else part for k, part in enumerate(parts)], name
+
+
+def _undeclared(node: Node, inputs: list[str]) -> Fault:
+    is_product = set(node.data) <= set(inputs)
+    cure = "give --textbook to read it as a product" if is_product else "add it to them, or assign it"
+    return Fault(f"`{shorten(node.data)}` is not among the inputs, which are {listed(inputs)}; {cure}", node.offset)
+
+
+def _names_of(written: list[Definition], signals: set[str], outputs: dict[str, Node]) -> list[str]:
+    """The name that each definition defines. Bare formulas take the declared outputs that nothing assigns."""
+    bare = [d for d in written if d.target is None]
+    spare = [name for name in outputs if name not in signals]
+    if outputs and len(spare) < len(bare):
+        offset = next((node.offset for node in bare[-1].formula.postorder() if node.offset is not None), None)
+        raise Fault("this formula is not among the declared outputs; assign it to one, as in `y = ...`", offset)
+    if len(bare) == 1:
+        spare += ["y", "f", "out"]
+    fresh = _unused(spare, signals)
+    return [d.target.data if d.target else next(fresh) for d in written]
+
+
+def _unused(preferred: list[str], taken: set[str]) -> Iterator[str]:
+    yield from (name for name in preferred if name not in taken)
+    yield from (f"y{k}" for k in count(1) if f"y{k}" not in taken)
+
+
+def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:
+    """A depth-first order, which is the written one wherever that works."""
+    done: dict[str, None] = {}
+    for root in reads:
+        stack, path = [(root, iter(reads[root].values()))], {root}
+        while stack and root not in done:
+            name, rest = stack[-1]
+            node = next((node for node in rest if node.data in reads and node.data not in done), None)
+            if node is None:
+                done[name] = None
+                stack.pop()
+            elif node.data in path:
+                trail = [name for name, _ in stack]
+                loop = shorten(" reads ".join([*trail[trail.index(node.data) :], node.data]), 120)
+                raise Fault(f"a circuit has no loops, but {loop}; give the new value a new name", node.offset)
+            else:
+                stack.append((node.data, iter(reads[node.data].values())))
+                path.add(node.data)
+    return list(done)

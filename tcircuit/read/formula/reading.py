@@ -1,0 +1,66 @@
+"""A program as it was understood: in words, with every product and bracket written out. It reads back the same."""
+
+from functools import cache
+
+from tcircuit.describe import comparison_of, quote
+from tcircuit.network import Unit
+from tcircuit.read.formula.program import Program
+from tcircuit.read.formula.tree import Node, Rows
+
+_CHAINS = {"and": " and ", "or": " or ", "xor": " xor ", "implies": " -> "}
+_PAIRS = {"nand": " nand ", "nor": " nor ", "xnor": " xnor ", "iff": " <-> "}
+
+
+def reading_of(program: Program) -> list[str]:
+    lines = [f"{word} {_listed(names)}" for word, names in program.declarations]
+    for name, (_, parameters, formula) in program.definitions.items():
+        head = f"({_listed(parameters)})" if parameters else ""
+        lines.append(f"{quote(name)}{head} = {_rows(formula.data) if formula.kind == 'rows' else _spell(formula)}")
+    return lines
+
+
+def _listed(names: list[Node]) -> str:
+    return ", ".join(quote(node.data) for node in names)
+
+
+def _rows(rows: Rows) -> str:
+    listed, free = (", ".join(map(str, numbers)) for numbers in (rows.listed, rows.free))
+    text = f"M({listed})" if rows.maxterms else f"m({listed})"
+    return f"{text} {'*' if rows.maxterms else '+'} d({free})" if free else text
+
+
+def _infix(node: Node) -> str | None:
+    count = len(node.operands)
+    return _CHAINS.get(node.kind) or (_PAIRS.get(node.kind) if count == 2 else None) if count > 1 else None
+
+
+def _spell(formula: Node) -> str:
+    """Pieces are joined once, at the end, so that deep nesting takes linear time."""
+    pieces: list[str] = []
+    stack: list[Node | str] = [formula]
+    quoted = cache(quote)
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif node.kind == "name":
+            pieces.append(quoted(node.data))
+        elif node.kind == "constant":
+            pieces.append(str(node.data))
+        elif node.kind == "comparison":
+            weights = {operand.data: weight for operand, weight in zip(node.operands, node.data[0], strict=True)}
+            pieces.append(comparison_of(Unit("", weights, node.data[1])))
+        else:
+            stack.extend(reversed(_parts(node)))
+    return "".join(pieces)
+
+
+def _parts(node: Node) -> list[Node | str]:
+    sign = _infix(node)
+    parts: list[Node | str] = [] if node.data is None else [", ", str(node.data)]
+    for operand in node.operands:
+        is_bracketed = (sign or node.kind == "not") and _infix(operand)
+        parts += [sign or ", ", *(["(", operand, ")"] if is_bracketed else [operand])]
+    if sign:
+        return parts[1:]
+    return ["not ", *parts[1:]] if node.kind == "not" else [f"{node.kind}(", *parts[1:], ")"]

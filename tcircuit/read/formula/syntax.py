@@ -1,0 +1,113 @@
+"""The Lark grammar at work: text to tokens, and tokens to `Node`s. Trees are built as the LALR parser reduces."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+
+from tcircuit.read.formula.numbers import comparison, listing, whole_number
+from tcircuit.read.formula.tokens import Statement
+from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
+
+_UNRANKED = {"==": "xnor", "⊙": "xnor", "!=": "xor", "≠": "xor", "⊼": "nand", "↑": "nand", "⊽": "nor", "↓": "nor"}
+_SHAPES = {"implies": "implies(a, b)", "iff": "iff(a, b)", "ite": "ite(s, a, b)"}
+
+
+def lex(text: str) -> Iterator[Token]:
+    try:
+        yield from _lark().parse_interactive(text).lexer_thread.lex(None)
+    except UnexpectedCharacters as error:
+        from tcircuit.read.formula.hints import stray_character
+
+        raise stray_character(text, error.pos_in_stream or 0) from None
+
+
+def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definition]]:
+    parser = _lark().parse_interactive("")
+    feed = parser.parser_state.feed_token
+    for statement in statements:
+        try:
+            for token in chain(statement.head, statement.body, [statement.end]):
+                feed(token)
+        except UnexpectedToken as error:
+            from tcircuit.read.formula.hints import stray_token
+
+            raise stray_token(statement, error.token) from None
+    parsed = parser.feed_eof()
+    return [s for s in parsed if not isinstance(s, Definition)], [s for s in parsed if isinstance(s, Definition)]
+
+
+@cache
+def _lark() -> Lark:
+    folder = files("tcircuit.grammars")
+    grammar = folder.joinpath("formula.lark").read_text(encoding="utf-8")
+    # Lark's cache is a pickle, which is code, so it goes where the package's bytecode goes and is trusted as far.
+    # Lark rebuilds a stale or broken one, and does without if it cannot write.
+    cache_file: str | bool = False
+    if isinstance(folder, Path):
+        with suppress(OSError):
+            (folder / "__pycache__").mkdir(exist_ok=True)
+            cache_file = str(folder / "__pycache__" / f"formula.{sys.implementation.cache_tag}.lalr")
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file)
+
+
+def _name(token: Token) -> Node:
+    return Node("name", (), token.value, token.start_pos)
+
+
+def _operator(kind: str) -> Callable[[list[Node]], Node]:
+    return lambda operands: Node(kind, operands)
+
+
+class _Builder:
+    """Lark calls the attribute named after each rule with that rule's children."""
+
+    def __init__(self) -> None:
+        vars(self).update({kind: _operator(kind) for kind in ("not", "and", "xor", "or", "implies", "iff")})
+        self.start = self.sum = self.rows = list
+        self.comparison, self.listing = comparison, listing
+
+    def declaration(self, children: list[Any]) -> Declaration:
+        return children[0].lower().removesuffix("s"), children[1]
+
+    def definition(self, children: list[Any]) -> Definition:
+        target, parameters, formula = children
+        return Definition(target and _name(target), parameters, formula)
+
+    def names(self, tokens: list[Token]) -> list[Node]:
+        return [_name(token) for token in tokens]
+
+    def name(self, tokens: list[Token]) -> Node:
+        return _name(tokens[0])
+
+    def number(self, tokens: list[Token]) -> Node:
+        return Node("number", (), tokens[0], tokens[0].start_pos)
+
+    def truth(self, tokens: list[Token]) -> Node:
+        return Node("constant", (), int(tokens[0].lower() in ("true", "⊤", r"\top")))
+
+    def formula(self, children: list[Any]) -> Node:
+        """More than two operands are refused once parsing is done."""
+        word = children[1].lower()
+        return Node(_UNRANKED.get(word, word), children[::2])
+
+    def call(self, children: list[Any]) -> Node:
+        word, *operands = children
+        kind = word.lower()
+        if kind in ("atleast", "atmost", "exactly"):
+            if not operands or operands[0].kind != "number":
+                raise Fault(f"`{word}` takes a count first, as in `{kind}(2, a, b, c)`", word)
+            return Node(kind, operands[1:], whole_number(operands[0].data, "a count"))
+        if kind in _SHAPES and len(operands) != (count := _SHAPES[kind].count(",") + 1):
+            raise Fault(f"`{word}` takes {count} operands, as in `{_SHAPES[kind]}`, not {len(operands)}", word)
+        if kind in ("equal", "equivalent"):
+            if len(operands) < 2:
+                raise Fault(f"`{shorten(word)}` takes two or more operands, as in `{kind}(a, b, c)`", word)
+            kind = "equal"
+        return Node(kind, operands)

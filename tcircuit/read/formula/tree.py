@@ -1,0 +1,56 @@
+"""What the parser makes of a program. An offset counts characters from the start of the text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from lark import Token
+
+
+class Fault(Exception):
+    """Bad input, at a token or an offset. `read_formula` turns it into an `InputError` with a line and a caret."""
+
+    def __init__(self, cause: str, at: Token | int | None = None) -> None:
+        self.cause, self.offset = cause, at.start_pos if isinstance(at, Token) else at
+
+
+class Node:
+    """A `name`, `constant`, `comparison` or `rows`, or else an operator or function, by its lower-case word.
+
+    `data` is the name, the constant, the weights and threshold, the `Rows`, or the k of `atleast` and its kin.
+    """
+
+    __slots__ = ("data", "kind", "offset", "operands")
+
+    def __init__(self, kind: str, operands: Sequence[Node] = (), data: Any = None, offset: int | None = None) -> None:
+        self.kind, self.operands, self.data, self.offset = kind, operands, data, offset
+
+    def postorder(self) -> list[Node]:
+        """This node and all below it, each after its operands."""
+        order, stack = [], [self]
+        while stack:
+            order.append(stack.pop())
+            stack.extend(order[-1].operands)
+        return order[::-1]
+
+
+class Rows(NamedTuple):
+    maxterms: bool
+    listed: dict[int, Token]  # by row number, where it stands
+    free: dict[int, Token]
+
+
+class Definition(NamedTuple):
+    target: Node | None  # a bare formula has none
+    parameters: list[Node] | None
+    formula: Node
+
+
+Declaration = tuple[str, list[Node]]  # `input` or `output`, and its names
+
+
+def shorten(text: str, most: int = 40) -> str:
+    """Text fit to be quoted in a message."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most // 2]} ... {text[-most // 4 :]}"
