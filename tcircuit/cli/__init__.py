@@ -1,6 +1,6 @@
 """The command line: arguments and reports, no logic.
 
-Each command is a module with `add_arguments(parser)` and `run(args) -> int`, imported only when it is the one asked for.
+Each command is a module with `add_arguments(parser)` and `run(args) -> int`, imported only when it is asked for.
 Every command gets `args.json` and `args.full`. It reports a failure by raising one of the package's errors.
 """
 
@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from tcircuit import progress
+from tcircuit.cli import process
 from tcircuit.cli.console import Reporter, print_json, warn
 from tcircuit.errors import InputError, LimitError, TcircuitError
 
@@ -27,7 +28,7 @@ COMMANDS = {
     "learn": "relearn each unit's weights and prove the result",
     "export": "write a network in other formats, as it is",
 }
-INTERRUPTED, BROKEN_PIPE = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+BROKEN_PIPE = 141  # what a shell reports for SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,17 +43,19 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
+    """Run one command and return its exit status. Without `argv` this is the program, and may set the process up."""
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        process.prepare()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _attempt(arguments)
-        print(end="", flush=True)
+        with process.heeding_interrupts():
+            status = _attempt(arguments)
+            print(end="", flush=True)
     except KeyboardInterrupt:
-        warn("tcircuit: interrupted")
-        return INTERRUPTED
+        return process.interrupted()
     except OSError as error:  # standard output takes no more, and Python would try it again on the way out
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -76,6 +79,7 @@ def _attempt(arguments: list[str]) -> int:
         failure = InputError("out of memory")
     except OSError as error:
         failure = InputError(error.strerror or str(error), file=error.filename and os.fsdecode(error.filename))
+    process.check_interrupt()
     warn(f"tcircuit: error: {failure}")
     if "--json" in arguments:
         print_json({"error": describe_error(failure)})

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
+from tcircuit import progress
 from tcircuit.circuit import Circuit
 from tcircuit.cli.console import warn
 from tcircuit.errors import InputError
@@ -57,7 +58,7 @@ def add_output_options(parser: ArgumentParser, *, required: bool = False) -> Non
         metavar="FILE",
         help="write the network in the format of FILE's extension; may be repeated",
     )
-    add("--only", metavar="OUTPUT", help="keep only the units that this output needs")
+    add("--only", metavar="OUTPUT", help="draw only the units that this output needs")
     add("--show", choices=("bias", "threshold"), default="bias", help="how to show a unit (default: bias)")
     add("--bipolar", action="store_true", help="use signals of -1 and +1")
     add("--activation", choices=("step", "relu", "sigmoid", "tanh"), default="step", help="for .onnx and .safetensors")
@@ -103,27 +104,41 @@ def read(args: Namespace, source: str | None = None) -> Circuit | Network:
     from tcircuit.read import read_source
 
     source = args.source if source is None else source
-    protect(source, getattr(args, "output", []))
+    if outputs := getattr(args, "output", []):  # a file that cannot be written is refused before any work is done
+        from tcircuit.write import check_paths
+
+        protect(source, outputs)
+        check_paths(outputs)
+    if source != "-":
+        progress.advance("reading")
     result = read_source(source, read_options(args))
     for note in result.notes if isinstance(result, Circuit) else ():
         warn(f"note: {note}")
     return result
 
 
-def protect(source: str, outputs: list[Path]) -> None:
-    """Refuse an output that is the source's file, under any name or link."""
-    for path in outputs:
+def protect(sources: str | list[str], outputs: list[Path]) -> None:
+    """Refuse an output that is a source's file, under any name or link."""
+
+    def identity(file: int | str | Path) -> tuple[int, int] | None:
         with suppress(OSError, ValueError):  # the source is a formula, or the output is new
-            if os.path.samestat(os.stat(0 if source == "-" else source), path.stat()):
-                raise InputError("this is an input, and would be overwritten; choose another name", file=str(path))
+            status = os.stat(file)
+            return status.st_dev, status.st_ino
+        return None
+
+    inputs = {identity(0 if s == "-" else s) for s in ([sources] if isinstance(sources, str) else sources)} - {None}
+    for path in outputs:
+        if identity(path) in inputs:
+            raise InputError("this is an input, and would be overwritten; choose another name", file=str(path))
 
 
-def save(network: Network, args: Namespace) -> None:
-    """Write every `-o` file, all or none, and print the writers' notes."""
-    if not args.output:
+def save(network: Network, args: Namespace, paths: list[Path] | None = None) -> None:
+    """Write every file (by default those of `-o`), all or none, and print the writers' notes."""
+    if not (paths or args.output):
         return
     from tcircuit.write import WriteOptions, save_all
 
+    progress.advance("writing")
     options = WriteOptions(only=args.only, show=args.show, bipolar=args.bipolar, activation=args.activation)
-    for note in save_all(network, args.output, options):
+    for note in save_all(network, paths or args.output, options):
         warn(f"note: {note}")

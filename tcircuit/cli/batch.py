@@ -1,0 +1,117 @@
+"""`tcircuit compile` on several files: where each result goes, and a line for each."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from tcircuit import progress
+from tcircuit.batch import compile_each
+from tcircuit.circuit import Circuit
+from tcircuit.cli import describe_error, options, process, report
+from tcircuit.cli.console import columns, count, print_json, say, warn
+from tcircuit.errors import InputError, TcircuitError
+from tcircuit.network import Network
+from tcircuit.read import format_of, read_source
+from tcircuit.write import check_paths
+
+
+def run(args: Namespace) -> int:
+    """The exit status is the highest of any file's."""
+    sources: list[str] = list(dict.fromkeys(args.sources))
+    if not any(args.format or format_of(source) for source in sources) or "-" in sources:
+        raise InputError(
+            "--out-dir takes files; for a formula, use -o FILE"
+            if args.out_dir
+            else 'several sources must be files; put a formula in quotes, as in "a xor b"'
+        )
+    if args.output:
+        raise InputError("-o names the files of one source; with --out-dir, choose the formats with --to")
+    targets = _prepare_targets(sources, args) if args.out_dir else [[] for _ in sources]
+
+    def read(source: str) -> Circuit | Network:
+        result = read_source(Path(source), options.read_options(args))
+        for note in result.notes if isinstance(result, Circuit) else ():
+            warn(f"note: {source}: {note.removeprefix(f'{source}: ')}")
+        return result
+
+    results: list[dict[str, object]] = [{"source": source} for source in sources]
+    rows: list[list[object]] = [[source] for source in sources]
+    failures: dict[int, int] = {}
+    with _workers(min(args.jobs, len(sources))) as executor:
+        progress.advance("compiling", 0, len(sources))
+        outcomes = compile_each(sources, read, options.compile_options(args), executor)
+        for done, (k, outcome) in enumerate(outcomes, 1):
+            process.check_interrupt()
+            try:
+                if isinstance(outcome, TcircuitError):
+                    raise outcome
+                options.save(outcome, args, targets[k])
+            except TcircuitError as error:
+                is_named = isinstance(error, InputError) and error.file == str(Path(sources[k]))
+                warn(f"tcircuit: error: {error}" if is_named else f"tcircuit: error: {sources[k]}: {error}")
+                failures[k] = error.exit_status
+                results[k] |= {"error": describe_error(error)}
+                rows[k] += ["", "", "", "failed"]
+            else:
+                results[k] |= report.figures(outcome) | {"files": list(map(str, targets[k]))}
+                rows[k] += [*(f"{n:,}" for n in outcome.size[:3]), ", ".join(["proved", *map(str, targets[k])])]
+            progress.advance("compiling", done, len(sources))
+    failed = [sources[k] for k in sorted(failures)]
+    if args.json:
+        print_json({"results": results, "failed": failed})
+    else:
+        say(*columns([["source", "units", "depth", "wires", "result"], *rows], right=(1, 2, 3)), "")
+        summary = f"Compiled {len(sources) - len(failed):,} of {count(len(sources), 'file')}."
+        say(f"{summary} Failed: {', '.join(failed)}" if failed else summary)
+    return max(failures.values(), default=0)
+
+
+def _prepare_targets(sources: list[str], args: Namespace) -> list[list[Path]]:
+    """Make the folder, and name the files of each source. `a.blif` beside `a.pla` gives `a.blif.json`."""
+    stems = [PurePath(source.removesuffix(".gz")).stem for source in sources]
+    uses = Counter(stem.casefold() for stem in stems)  # many file systems ignore case
+    stems = [PurePath(s).name if uses[stem.casefold()] > 1 else stem for s, stem in zip(sources, stems, strict=True)]
+    owners: dict[str, str] = {}
+    for source, stem in zip(sources, stems, strict=True):
+        if (owner := owners.setdefault(stem.casefold(), source)) != source:
+            raise InputError(f"{owner} and {source} would be written to one file; give them different folders")
+    suffixes = dict.fromkeys(name.lstrip(".") for text in args.to or ["json"] for name in text.split(","))
+    targets = [[args.out_dir / f"{stem}.{suffix}" for suffix in suffixes] for stem in stems]
+    options.protect(sources, [path for paths in targets for path in paths])
+    args.out_dir.mkdir(parents=True, exist_ok=True)
+    check_paths(targets[0])
+    return targets
+
+
+@contextmanager
+def _workers(jobs: int) -> Iterator[Executor | None]:
+    if jobs == 1:
+        yield None
+        return
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin_worker) as pool:
+        try:
+            yield pool
+        except BaseException:  # Ctrl-C should not wait for the circuits under way
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
+
+
+def _begin_worker() -> None:
+    """The parent answers Ctrl-C, and a worker does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -1,0 +1,78 @@
+"""`tcircuit compile`: build a network, prove it, print it and write it."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tcircuit import progress
+from tcircuit.circuit import Circuit
+from tcircuit.cli import options, report
+from tcircuit.cli.console import print_json, say
+from tcircuit.convert import as_circuit
+from tcircuit.errors import InputError
+from tcircuit.network import Network
+from tcircuit.synth.flow import synthesize
+from tcircuit.synth.options import Options
+
+_MOST_TABLE_INPUTS, _MOST_TABLE_INPUTS_IN_FULL = 5, 16
+_MOST_TABLE_COLUMNS = 32
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=f"{options.SOURCE_HELP}; or several files")
+    options.add_read_options(parser)
+    options.add_compile_options(parser)
+    options.add_output_options(parser)
+    add = parser.add_argument_group("many files").add_argument
+    add("--out-dir", type=Path, metavar="DIR", help="write each file's network into this folder")
+    add("--to", action="append", metavar="FORMAT", help="what to write there; may be repeated (default: json)")
+    add("--jobs", type=options.whole_number, default=1, metavar="N", help="compile N files at a time (default: 1)")
+
+
+def run(args: Namespace) -> int:
+    if args.to and not args.out_dir:
+        raise InputError("--to goes with --out-dir; for one file, use -o FILE")
+    if args.out_dir or len(args.sources) > 1:
+        from tcircuit.cli import batch
+
+        return batch.run(args)
+    circuit = as_circuit(options.read(args, args.sources[0]))
+    progress.advance("compiling")
+    network = synthesize(circuit, options.compile_options(args))
+    options.save(network, args)
+    if args.json:
+        print_json(_as_json(circuit, network, args))
+    else:
+        _print(circuit, network, args)
+    return 0
+
+
+def _as_json(circuit: Circuit, network: Network, args: Namespace) -> dict[str, object]:
+    from tcircuit.write import WriteOptions, saved
+
+    fields = report.figures(network) | {"reading": circuit.reading, "notes": circuit.notes}
+    fields["files"] = list(map(str, args.output))
+    if args.full or len(network.units) <= report.MOST_UNITS:
+        fields["network"] = json.loads(saved.saved(network, WriteOptions(), []))
+    return fields
+
+
+def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
+    report.say_reading(circuit, args.full)
+    listed = len(network.units) + sum(name != source for name, source in network.outputs)
+    is_listed = args.full or listed <= report.MOST_UNITS
+    if is_listed:
+        say(*report.unit_lines(network, args.show, args.bipolar, args.full), "")
+
+    inputs = len(network.inputs)
+    is_small = inputs <= _MOST_TABLE_INPUTS and inputs + listed <= _MOST_TABLE_COLUMNS
+    if is_small or (args.full and inputs <= _MOST_TABLE_INPUTS_IN_FULL):
+        for block in report.table_lines(network, 1 << inputs, bipolar=args.bipolar):
+            say(block)
+        say()
+    if not is_small:
+        say(report.size_line(network) + " Add --full to list the units." * (not is_listed))
+
+    asked = options.compile_options(args)
+    say(report.verdict_line(network, limited=asked != Options(asked.shape, asked.effort)))
+    report.say_written(args.output)

@@ -1,0 +1,111 @@
+"""A network as a course would print it: its units, its truth table and its size."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from tcircuit.circuit import Circuit
+from tcircuit.cli.console import columns, count, printable, say, shorten, width
+from tcircuit.describe import formula_of, numbers_of, quote
+from tcircuit.evaluation import all_rows
+from tcircuit.network import Network, Unit
+from tcircuit.tabulation import hidden_names, output_names, spell, values_on
+
+MOST_UNITS = 40  # listed without --full
+_MOST_STATEMENTS = 20
+_MOST_WIRES = 8  # of one unit
+_BLOCK_CELLS = 1 << 22
+
+
+def say_reading(source: Circuit | Network, full: bool = False) -> None:
+    """Print a formula as it was understood, so that a misreading shows."""
+    reading = source.reading if isinstance(source, Circuit) else ()
+    shown = reading if full else [shorten(statement, 400) for statement in reading[:_MOST_STATEMENTS]]
+    if rest := len(reading) - len(shown):
+        say(*shown, f"... and {count(rest, 'more statement')}", "")
+    elif shown:
+        say(*shown, "")
+
+
+def say_written(paths: Sequence[Path]) -> None:
+    if paths:
+        say(f"Wrote {', '.join(map(str, paths))}.")
+
+
+def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full: bool = False) -> list[str]:
+    """One line for each unit, then the outputs that are not units of their own name, then the firing rule."""
+
+    def meaning(unit: Unit) -> str:
+        return formula_of(unit) if full else shorten(formula_of(unit), 48)
+
+    wires = [[f"{quote(name)} {weight:+}" for name, weight in unit.weights.items()] for unit in network.units]
+    if not full:
+        wires = [w if len(w) <= _MOST_WIRES else [*w[:6], "...", f"({len(w):,} in all)"] for w in wires]
+    cell = max((width(wire) for unit in wires for wire in unit), default=0)
+    rows: list[list[object]] = [["unit", "layer", "computes", "weights", show]]
+    for unit, terms in zip(network.units, wires, strict=True):
+        weights = "  ".join(term + " " * (cell - width(term)) for term in terms)
+        rows.append(
+            [quote(unit.name), network.layers[unit.name], meaning(unit), weights, numbers_of(unit, show, bipolar)]
+        )
+    lines = columns(rows) if network.units else []
+    lines += [f"Output {quote(name)} is {quote(source)}." for name, source in network.outputs if name != source]
+    rule = "bias + weighted sum > 0" if show == "bias" else "weighted sum >= threshold"
+    if network.units:
+        lines.append(f"A unit gives +1 when {rule}, and otherwise -1." if bipolar else f"A unit fires when {rule}.")
+    return lines
+
+
+def table_lines(source: Circuit | Network, rows: int, hidden: bool = True, bipolar: bool = False) -> Iterator[str]:
+    """The header, then the first `rows` rows of the truth table in blocks of lines."""
+    inputs = len(source.inputs)
+    groups = [group for group in (source.inputs, hidden_names(source) * hidden, output_names(source)) if group]
+    names = [[printable(name) for name in group] for group in groups]
+    cells = [[" " * (1 + bipolar - width(name)) + name for name in group] for group in names]
+    yield " | ".join(map(" ".join, cells))
+
+    blank = " | ".join(" ".join(" " * width(cell) for cell in group) for group in cells) + "\n"
+    steps = [width(cell) + (3 if k == 0 else 1) for group in cells for k, cell in enumerate(group)]
+    places = np.array(list(accumulate(steps)), np.intp) - 4  # of each column's last character
+    counted = min(inputs, rows.bit_length())  # the inputs before these are 0 on every row shown
+    block = max(1, _BLOCK_CELLS // len(blank))
+    for start in range(0, rows, block):
+        stop = min(rows, start + block)
+        given = np.zeros((stop - start, inputs), np.int8)
+        given[:, inputs - counted :] = all_rows(counted, start, stop)
+        values = np.hstack([given, values_on(source, given, hidden)])
+        text = np.tile(np.frombuffer(blank.encode(), np.uint8), (len(values), 1))
+        text[:, places] = spell(np.maximum(values, 1) if bipolar else values)
+        if bipolar:
+            text[:, places - 1] = np.frombuffer(b"-+ ", np.uint8)[values]
+        yield text.tobytes()[:-1].decode()
+
+
+def size_line(network: Network) -> str:
+    """The figures that a small network's listing would show at a glance."""
+    size = network.size
+    return (
+        f"{count(len(network.inputs), 'input')}, {count(len(network.outputs), 'output')}, {count(size.wires, 'wire')}; "
+        f"largest fan-in {size.max_fanin:,}, largest weight {size.max_weight:,}."
+    )
+
+
+def verdict_line(network: Network, limited: bool = False) -> str:
+    """Units and depth and, for a network that was just compiled, its shape and proof."""
+    figures = f"{count(network.size.units, 'unit')}, depth {network.size.depth:,}"
+    if network.provenance is None:
+        return f"{figures}."
+    shape, fewest, proof = network.provenance
+    claim = (
+        f": the fewest in the {shape} shape{' within the limits' * limited}" if fewest else f", in the {shape} shape"
+    )
+    return f"{figures}{claim}. Proved {proof}."
+
+
+def figures(network: Network) -> dict[str, object]:
+    """The same, for JSON."""
+    fields: dict[str, object] = {"inputs": len(network.inputs), "outputs": len(network.outputs)}
+    fields |= network.size._asdict()
+    return fields | ({"proved": True, **network.provenance._asdict()} if network.provenance else {})
