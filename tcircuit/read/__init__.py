@@ -1,7 +1,8 @@
 """Reading a SOURCE: a formula, a file or standard input. One module per format, loaded only when it is needed."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import PurePath
 
@@ -71,12 +72,10 @@ def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Networ
     module = FORMATS[format]
     if module == "formula":
         return _read_formula(file.text(), file.name, options)
-    read = getattr(import_module(f"{__name__}.{module}"), f"read_{module}")
-    result: Circuit | Network
+    read: Callable[..., Circuit | Network] = getattr(import_module(f"{__name__}.{module}"), f"read_{module}")
     if module == "table":
-        result = read(file.text(), file=file.name, inputs=options.inputs, outputs=options.outputs)
-        return result
-    result = read(file, options)
+        return read(file.text(), file=file.name, inputs=options.inputs, outputs=options.outputs)
+    result = read(file, replace(options, format=format))
     if not result.outputs:
         raise file.error("the file has no outputs, so there is nothing to compute")
     if options.inputs is None:

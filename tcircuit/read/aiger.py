@@ -66,7 +66,7 @@ def read_aiger(file: File, options: ReadOptions) -> Circuit:
         drivers=tuple(drivers.tolist()),
         dont_cares=(FALSE,) * len(drivers),
         kinds=np.full(header.gates, Gate.AND, np.uint8),
-        starts=np.arange(0, 2 * header.gates + 1, 2, np.int64),
+        starts=np.arange(0, 2 * header.gates + 1, 2, dtype=np.int64),
         fanins=fanins.astype(np.int32).ravel(),
         notes=("the bad-state properties are read as outputs",) if header.bad else (),
     )
@@ -201,7 +201,7 @@ def _renumber(
     def resolve(literals: Numbers, lines: Numbers) -> Numbers:
         found = np.searchsorted(variables, literals >> 1).clip(max=len(variables) - 1)
         _refuse(file, Section(literals, lines), variables[found] != literals >> 1, "is read but never defined")
-        return 2 * nodes[found] + (literals & 1)
+        return np.asarray(2 * nodes[found] + (literals & 1))
 
     drivers = np.concatenate([resolve(*outputs), resolve(latches.literals[:, 1:], latches.lines)]).ravel()
     fanins = resolve(gates.literals[:, 1:], gates.lines)

@@ -58,8 +58,8 @@ def attach_dont_cares(top: Model) -> dict[int, int]:
     """Copy the `.exdc` network into `top`. Returns, by output, the net that is 1 where it does not matter."""
     if (exdc := top.exdc) is None:
         return {}
-    if strays := [*exdc.latches, *exdc.instances]:
-        raise top.file.error("only .names may follow .exdc", strays[0].line)
+    if strays := [latch.line for latch in exdc.latches] + [part.line for part in exdc.instances]:
+        raise top.file.error("only .names may follow .exdc", min(strays))
     names, driven, read = exdc.nets.names, set(exdc.driven), set(exdc.fanins)
     sources = {*top.inputs, *(latch.state for latch in top.latches)}
     shared = {name: top.nets[name] for name, net in exdc.nets.items() if net not in driven and name in top.nets}

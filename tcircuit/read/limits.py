@@ -10,7 +10,10 @@ NAME_LENGTH = 4096  # of a BLIF model or latch, which every instance repeats
 DIGITS = 1000  # of a weight or threshold
 LUT_INPUTS = 16
 TRUTH_INPUTS = 20
-PLA_COLUMNS = 100_000  # inputs and outputs each
+TRUTH_VALUES = 1 << 24  # over all outputs
+COLUMNS = 100_000  # of a PLA or .truth file: inputs and outputs each
 PLA_CHECK_STEPS = 1_000_000_000  # machine words compared in the search for contradicting rows
-YOSYS_SECONDS = 600
-YOSYS_BYTES = 8 << 30
+INCLUDES = 1000  # files that one Verilog file brings in
+# Verilog can loop for ever, so Yosys gets a fixed allowance and more for each MiB of source.
+YOSYS_SECONDS, YOSYS_SECONDS_PER_MIB = 20, 20
+YOSYS_MIB, YOSYS_MIB_PER_MIB = 2048, 256

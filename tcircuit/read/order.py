@@ -1,6 +1,6 @@
 """A topological order for gates that a file lists in any order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,25 +25,31 @@ def topological(starts: NDArray[np.int64], sources: NDArray[np.int64]) -> Sequen
     count = len(starts) - 1
     if (sources < np.repeat(np.arange(count), np.diff(starts))).all():
         return range(count)
-    cursors, ends, reads = starts.copy().data, starts[1:].data, sources.data
-    states, order = bytearray(count), []
-    for root in range(count):
-        path = [] if states[root] else [root]
+    bounds, reads = starts.data, sources.data
+    return list(depth_first(range(count), lambda gate: reads[bounds[gate] : bounds[gate + 1]], count))
+
+
+def depth_first(roots: Iterable[int], reads: Callable[[int], Sequence[int]], count: int) -> Iterator[int]:
+    """The gates that `roots` need, each after those that it reads."""
+    states = bytearray(count)
+    for root in roots:
+        path, cursors = ([], []) if states[root] else ([root], [0])
         while path:
             gate = path[-1]
-            states[gate] = _OPEN
-            for k in range(cursors[gate], ends[gate]):
-                source = reads[k]
+            states[gate], sources = _OPEN, reads(gate)
+            for k in range(cursors[-1], len(sources)):
+                source = sources[k]
                 if source >= 0 and states[source] != _DONE:
                     if states[source] == _OPEN:
                         raise LoopError(path[path.index(source) :])
-                    cursors[gate] = k + 1
+                    cursors[-1] = k + 1
                     path.append(source)
+                    cursors.append(0)
                     break
             else:
                 states[gate] = _DONE
-                order.append(path.pop())
-    return order
+                cursors.pop()
+                yield path.pop()
 
 
 def describe_loop(names: Sequence[str]) -> str:

@@ -124,7 +124,7 @@ class _Parser:
         if keyword in (".i", ".o", ".p"):
             count = self.counts[keyword] = self.file.count(" ".join(words), keyword, line)
             if keyword != ".p":
-                self.file.check(count, limits.PLA_COLUMNS, "columns", line)
+                self.file.check(count, limits.COLUMNS, "columns", line)
             if keyword == ".o" and not count:
                 raise error(".o must be at least 1", line)
         elif keyword in (".ilb", ".ob"):

@@ -1,0 +1,89 @@
+"""The saved network. Keys that this version does not know are ignored; everything else is checked, not coerced."""
+
+import json
+from collections import Counter
+from typing import Any, TypeVar
+
+from tcircuit.errors import InputError
+from tcircuit.network import Network, Output, Unit
+from tcircuit.read import ReadOptions, limits
+from tcircuit.read.file import File, quoted
+
+FORMAT, VERSION = "tcircuit-network", 1
+_KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "an integer"}
+T = TypeVar("T")
+
+
+def read_saved(file: File, options: ReadOptions) -> Network:
+    text = file.text()
+    # Python takes some 70 bytes for each empty list, so containers are counted before they are made.
+    file.check(text.count("{") + text.count("["), 2 * limits.GATES + limits.PORTS, "brackets")
+    file.check(text.count(","), limits.WIRES, "values")
+    try:
+        return _network(json.loads(text, object_pairs_hook=_object, parse_int=_integer))
+    except json.JSONDecodeError as error:
+        is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "the JSON is cut short" if is_cut else f"this is not valid JSON: {error.msg.removesuffix(' at')}"
+        line = text[error.pos - error.colno + 1 : error.pos + 100].partition("\n")[0]
+        raise InputError(cause, file.name, error.lineno, error.colno, line if line.isprintable() else None) from None
+    except RecursionError:
+        raise file.error("the JSON is nested too deeply to be a saved network") from None
+    except InputError as error:
+        raise file.error(error.cause) from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {quoted(key)} is given twice in one object")
+    return found
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > limits.DIGITS:
+        raise InputError(f"more digits in a number than the limit of {limits.DIGITS:,}")
+    return int(digits)
+
+
+def _network(document: Any) -> Network:
+    if type(document) is not dict or document.get("format") != FORMAT:
+        raise InputError(f'this is not a saved network: it has no "format": "{FORMAT}"')
+    if (version := _field(document, "version", int, "the file")) > VERSION:
+        raise InputError(
+            f"the file is from a newer tcircuit: it has version {version}, and this one reads up to {VERSION}; "
+            "upgrade tcircuit"
+        )
+    if version < 1:
+        raise InputError(f"there is no version {version} of the saved network")
+    inputs, units, outputs = (_field(document, key, list, "the file") for key in ("inputs", "units", "outputs"))
+    return Network(
+        tuple(_checked(name, str, f"input {k}") for k, name in enumerate(inputs, 1)),
+        tuple(_unit(unit, f"unit {k}") for k, unit in enumerate(units, 1)),
+        tuple(
+            Output(_field(output, "name", str, f"output {k}"), _field(output, "source", str, f"output {k}"))
+            for k, output in enumerate(outputs, 1)
+        ),
+    )
+
+
+def _unit(unit: Any, place: str) -> Unit:
+    name = _field(unit, "name", str, place)
+    place = f"unit {quoted(name)}"
+    weights = _field(unit, "weights", dict, place)
+    for source, weight in weights.items():
+        if type(weight) is not int:
+            _checked(weight, int, f"the weight of {quoted(source)} in {place}")
+    return Unit(name, weights, _field(unit, "threshold", int, place))
+
+
+def _field(owner: Any, key: str, kind: type[T], place: str) -> T:
+    if key not in _checked(owner, dict, place):
+        raise InputError(f'{place} has no "{key}"')
+    return _checked(owner[key], kind, f'"{key}" of {place}')
+
+
+def _checked(value: Any, kind: type[T], place: str) -> T:
+    if type(value) is not kind:  # not isinstance, for which true is an integer
+        shown = _KINDS[type(value)] if type(value) in (dict, list) else json.dumps(value)[:60]
+        raise InputError(f"{place} must be {_KINDS[kind]}, not {shown}")
+    return value

@@ -1,0 +1,143 @@
+"""Verilog. Yosys elaborates it into word-level cells (`yosys`, `rtlil`), which become single bits (`cells`).
+
+What the outputs need of those is then built as gates. An x that reaches an output is a don't-care there. A z, an
+undriven net or one with several drivers is carried as x too, but is refused if it reaches an output.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tcircuit import progress
+from tcircuit.circuit import FALSE, TRUE, Circuit, CircuitBuilder
+from tcircuit.errors import InputError
+from tcircuit.read import ReadOptions, limits
+from tcircuit.read.file import File, quoted
+from tcircuit.read.order import LoopError, depth_first, describe_loop
+from tcircuit.read.ports import check_unique, fresh, next_states, sequential
+from tcircuit.read.verilog.bits import ONE, Bits, Op, X, Z
+from tcircuit.read.verilog.cells import lower
+from tcircuit.read.verilog.rtlil import Module
+from tcircuit.read.verilog.unknowns import Folder
+from tcircuit.read.verilog.yosys import Sources, elaborate
+
+Ports = list[tuple[str, int]]  # the name and node of each bit
+
+
+def read_verilog(file: File, options: ReadOptions) -> Circuit:
+    module = Module(Bits(file))
+    try:
+        with TemporaryDirectory(prefix="tcircuit-") as folder:
+            sources = Sources(file, Path(folder))
+            design = elaborate(sources, Path(folder), options.top, options.format == "sv")
+            progress.advance("reading")
+            with open(design, encoding="utf-8", errors="replace", newline="\n") as lines:
+                lower(module, module.read(lines), sources)
+    except OSError as error:
+        raise file.error(f"cannot run Yosys in a temporary folder: {error.strerror}") from None
+    return _Design(module, sources).circuit(options.cut_latches)
+
+
+class _Design:
+    def __init__(self, module: Module, sources: Sources) -> None:
+        self.module, self.bits, self.sources = module, module.bits, sources
+
+    def circuit(self, cut_latches: bool) -> Circuit:
+        inputs, outputs = self._ports("input"), self._ports("output")
+        for name, node in self._ports("inout"):
+            raise self._error(f"{quoted(name)} is an inout port; a network has only inputs and outputs", node)
+        if not outputs:
+            raise self.sources.error("the top module has no outputs; if it is a test bench, choose another with --top")
+        for name, node in inputs:
+            if self.bits.ops[node] != Op.UNDRIVEN:
+                raise self._error(f"{quoted(name)} is an input, but is driven inside the module", node)
+            self.bits.drive(node, Op.GIVEN)
+        order = self._order([node for _, node in outputs])
+        states = self._states(order, inputs)
+        if states and not cut_latches:
+            name, node = states[0]
+            cause = sequential(self.bits.file, name, None).cause
+            hint = ". If no latch was meant, assign it on every path" if node in self.bits.level_sensitive else ""
+            raise self._error(cause + hint, node)
+        following = next_states([name for name, _ in states], [name for name, _ in inputs + outputs])
+        outputs += zip(following, (self.bits.next_states[node] for _, node in states), strict=True)
+        return self._build(order, inputs + states, outputs)
+
+    def _ports(self, direction: str) -> Ports:
+        wires = [wire for _, (way, wire) in sorted(self.module.ports.items()) if way == direction]
+        self.bits.file.check(sum(len(wire.nodes) for wire in wires), limits.PORTS, f"{direction}s")
+        ports = [(wire.bit_name(node), node) for wire in wires for node in wire.by_index()]
+        check_unique([name for name, _ in ports], f"the {direction}s", self.bits.file)
+        return ports
+
+    def _order(self, roots: list[int]) -> list[int]:
+        """What the outputs need, through any number of clock cycles."""
+        order = []
+        try:
+            for node in depth_first(roots, self.bits.reads.__getitem__, len(self.bits.reads)):
+                order.append(node)
+                if self.bits.ops[node] == Op.STATE:
+                    roots.append(self.bits.next_states[node])
+        except LoopError as loop:
+            named = [node for node in loop.gates if self.module.wire_of(node)] or loop.gates[:1]
+            raise self._error(describe_loop([self._name(node) for node in named]), named[0]) from None
+        return order
+
+    def _states(self, order: list[int], inputs: Ports) -> Ports:
+        """The registers by name, each from its lowest index. Yosys's own order differs between its versions."""
+        keys = {}
+        for node in order:
+            if self.bits.ops[node] == Op.STATE:
+                wire = self.module.wire_of(node)
+                keys[node] = (wire.name, wire.by_index().index(node)) if wire else ("", node)
+        taken = {name for name, _ in inputs}
+        return [(fresh(self._name(node), taken), node) for node in sorted(keys, key=keys.__getitem__)]
+
+    def _build(self, order: list[int], inputs: Ports, outputs: Ports) -> Circuit:
+        builder = CircuitBuilder(name for name, _ in inputs)
+        folder, ops = Folder(builder), self.bits.ops
+        values, unknowns = [FALSE] * len(ops), [FALSE] * len(ops)
+        values[ONE], unknowns[X], unknowns[Z] = TRUE, TRUE, TRUE
+        for name, node in inputs:
+            values[node] = builder.literals[name]
+        faults = {Z: Z}  # for each node that may be unknown through a fault, the node of that fault
+        for done, node in enumerate(order):
+            if not done & 0xFFFF:
+                progress.advance("connecting", done, len(order))
+            op, reads = ops[node], self.bits.reads[node]
+            if op <= Op.CLASH:
+                unknowns[node], faults[node] = TRUE, node
+            elif op in (Op.COPY, Op.NOT):
+                values[node], unknowns[node] = values[reads[0]] ^ (op == Op.NOT), unknowns[reads[0]]
+            elif op > Op.NOT:
+                operands = [values[n] for n in reads], [unknowns[n] for n in reads]
+                values[node], unknowns[node] = folder.value(op, *operands), folder.unknown(op, *operands)
+            if (unknowns[node] or op == Op.SAME) and (seen := [faults[n] for n in reads if n in faults]):
+                # The user's name for a fault is the first named net that carries it.
+                is_renamed = op == Op.COPY and seen[0] > Z and not self.module.wire_of(seen[0])
+                if is_renamed:
+                    ops[node] = ops[seen[0]]
+                faults[node], unknowns[node] = node if is_renamed else seen[0], unknowns[node] or TRUE
+        for name, node in outputs:
+            if node in faults:
+                raise self._fault(faults[node], name, node)
+        for wire in self.module.named:
+            for node in wire.nodes:
+                if not values[node] & 1 and values[node] > 2 * len(inputs):
+                    builder.names.setdefault(values[node] >> 1, wire.bit_name(node))
+        free = {name: unknowns[node] for name, node in outputs if unknowns[node]}
+        notes = [f"where an output such as {quoted(next(iter(free)))} is x, it is a don't-care"] if free else []
+        return builder.build(((name, values[node]) for name, node in outputs), free, notes=notes)
+
+    def _fault(self, fault: int, output: str, node: int) -> InputError:
+        if fault == Z:
+            cause = f"output {quoted(output)} depends on a z, but a unit is always 0 or 1; write x for a don't-care"
+            return self._error(cause, node)
+        cause = "has more than one driver" if self.bits.ops[fault] == Op.CLASH else "is never driven"
+        reader = "" if self._name(fault) == output else f", and output {quoted(output)} depends on it"
+        return self._error(f"{quoted(self._name(fault))} {cause}{reader}", fault)
+
+    def _name(self, node: int) -> str:
+        return wire.bit_name(node) if (wire := self.module.wire_of(node)) else "unnamed"
+
+    def _error(self, cause: str, node: int) -> InputError:
+        return self.sources.error(cause, wire.place if (wire := self.module.wire_of(node)) else "")

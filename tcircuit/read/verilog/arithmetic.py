@@ -1,0 +1,113 @@
+"""Arithmetic as plain full adders with rippling carries, the form in which the optimiser finds weighted sums."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from tcircuit.read.verilog.bits import ONE, ZERO, Bits, Op, Word, X, fit
+
+_ADDER_GATES = 5
+Term = tuple[int, int, bool]  # a bit, the power of two that it counts, and whether it counts negatively
+
+
+def full_adder(bits: Bits, a: int, b: int, c: int) -> tuple[int, int]:
+    half = bits.gate(Op.XOR, a, b)
+    return bits.gate(Op.XOR, half, c), bits.gate(Op.OR, bits.gate(Op.AND, a, b), bits.gate(Op.AND, half, c))
+
+
+def terms(word: Word, is_signed: bool) -> list[Term]:
+    """A number as its bits, without those that only extend it."""
+    size = len(word)
+    while is_signed and size > 1 and word[size - 1] == word[size - 2]:
+        size -= 1
+    return [(bit, k, is_signed and k == size - 1) for k, bit in enumerate(word[:size]) if bit != ZERO]
+
+
+def products(bits: Bits, left: list[Term], right: list[Term], width: int) -> list[Term]:
+    bits.expect(min(len(left) * len(right), width * width // 2) * (_ADDER_GATES + 1))
+    return [(bits.gate(Op.AND, a, b), i + j, p != q) for b, j, q in right for a, i, p in left if i + j < width]
+
+
+def total(bits: Bits, addends: Iterable[Term], width: int) -> list[int]:
+    """The low `width` bits of a sum. Each column is reduced to one bit, and its carries join the next."""
+    columns: list[deque[int]] = [deque() for _ in range(width + 1)]
+    constant = 0
+    for bit, power, is_negative in addends:
+        if power < width:
+            if is_negative:  # -b = (not b) - 1
+                bit, constant = bits.invert(bit), constant - (1 << power)
+            if bit == ONE:
+                constant += 1 << power
+            elif bit != ZERO:
+                columns[power].append(bit)
+    bits.expect(_ADDER_GATES * (sum(map(len, columns)) - width))
+    for power, digit in enumerate(f"{constant % (1 << width):0{width}b}"[::-1][:width]):
+        column = columns[power]
+        if digit == "1":
+            column.append(ONE)
+        while len(column) > 1:
+            digit_sum, carry = full_adder(
+                bits, column.popleft(), column.popleft(), column.popleft() if column else ZERO
+            )
+            column.append(digit_sum)
+            columns[power + 1].append(carry)
+    return [column[0] if column else ZERO for column in columns[:width]]
+
+
+def subtract(bits: Bits, a: Word, b: Word, carry: int = ONE) -> tuple[list[int], int]:
+    """a + not b + carry, and the carry out: a >= b or, with no carry in, a > b."""
+    bits.expect(_ADDER_GATES * len(a))
+    difference = []
+    for left, right in zip(a, b, strict=True):
+        digit, carry = full_adder(bits, left, bits.invert(right), carry)
+        difference.append(digit)
+    return difference, carry
+
+
+def exceeds(bits: Bits, a: Word, b: Word, is_signed: bool, or_equals: bool) -> int:
+    width = max(len(a), len(b), 1)
+    left, right = fit(a, width, is_signed), fit(b, width, is_signed)
+    if is_signed:
+        left[-1], right[-1] = right[-1], left[-1]
+    return subtract(bits, left, right, ONE if or_equals else ZERO)[1]
+
+
+def divide(bits: Bits, a: Word, b: Word, is_signed: bool, width: int) -> tuple[list[int], list[int]]:
+    """Quotient and remainder by long division, rounded towards zero. Both are x where the divisor is 0."""
+    signs = [word[-1] if is_signed else ZERO for word in (a, b)]
+    a, b = (_negated_if(bits, sign, word) for sign, word in zip(signs, (a, b), strict=True))
+    b = b[: max((k + 1 for k, bit in enumerate(b) if bit != ZERO), default=1)]
+    bits.expect(len(a) * len(b) * _ADDER_GATES)
+    quotient: list[int] = []
+    rest = [ZERO] * len(b)
+    for bit in reversed(a):
+        difference, fits = subtract(bits, [bit, *rest], [*b, ZERO])
+        rest = bits.choose(fits, difference, [bit, *rest])[:-1]
+        quotient.append(fits)
+    is_defined, unknown = bits.gate(Op.OR, *b), [X] * width
+    differ = bits.gate(Op.XOR, *signs) if is_signed else ZERO
+    return (
+        bits.choose(is_defined, _negated_if(bits, differ, fit(quotient[::-1], width)), unknown),
+        bits.choose(is_defined, _negated_if(bits, signs[0], fit(rest, width)), unknown),
+    )
+
+
+def power(bits: Bits, base: Word, exponent: Word) -> list[int]:
+    """By squaring and multiplying, in the width of `base`."""
+    width = len(base)
+
+    def times(a: Word, b: Word) -> list[int]:
+        return total(bits, products(bits, terms(a, False), terms(b, False), width), width)
+
+    result = fit([ONE], width)
+    for bit in reversed(exponent):
+        result = result if result == fit([ONE], width) else times(result, result)
+        if bit != ZERO:
+            product = list(base) if result == fit([ONE], width) else times(result, base)
+            result = product if bit == ONE else bits.choose(bit, product, result)
+    return result
+
+
+def _negated_if(bits: Bits, sign: int, word: Word) -> Word:
+    if sign in (ZERO, ONE):
+        return word if sign == ZERO else total(bits, ((bit, k, True) for k, bit in enumerate(word)), len(word))
+    return total(bits, [(sign, 0, False), *terms([bits.gate(Op.XOR, bit, sign) for bit in word], False)], len(word))

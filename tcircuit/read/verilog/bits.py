@@ -1,0 +1,76 @@
+"""A design as single bits, in any order. Loops, clashes and gaps are kept: they matter only if an output sees them."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from tcircuit.read import limits
+from tcircuit.read.file import File
+
+ZERO, ONE, X, Z = range(4)
+Word = Sequence[int]  # nodes, least significant first
+
+
+class Op(IntEnum):
+    UNDRIVEN = 0
+    CLASH = 1  # has several drivers
+    GIVEN = 2  # a constant or an input
+    STATE = 3
+    COPY = 4
+    NOT = 5
+    AND = 6
+    OR = 7
+    XOR = 8
+    MUX = 9  # select, if 1, if 0
+    SAME = 10  # Verilog's ===, to which x is a value
+
+
+class Bits:
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.ops = bytearray([Op.GIVEN] * 4)
+        self.reads: list[tuple[int, ...]] = [()] * 4
+        self.next_states: dict[int, int] = {}
+        self.level_sensitive: set[int] = set()
+        self._gates = 0
+
+    def wire(self, width: int) -> range:
+        first = len(self.ops)
+        self.file.check(first + width, limits.WIRES, "wires")
+        self.ops += bytes(width)
+        self.reads += [()] * width
+        return range(first, first + width)
+
+    def drive(self, node: int, op: Op, *reads: int) -> None:
+        if node <= Z:
+            raise self.file.error("an output of a module or gate is tied to a constant")
+        if self.ops[node] == Op.UNDRIVEN:
+            self.ops[node], self.reads[node] = op, reads
+        elif not reads or (self.ops[node], self.reads[node]) != (op, reads):
+            self.ops[node], self.reads[node] = Op.CLASH, ()
+
+    def connect(self, targets: Word, sources: Word) -> None:
+        for target, source in zip(targets, sources, strict=True):
+            self.drive(target, Op.COPY, source)
+
+    def expect(self, gates: int) -> None:
+        """Refuse now what would pass the limit."""
+        self.file.check(self._gates + gates, limits.GATES, "gates")
+
+    def gate(self, op: Op, *reads: int) -> int:
+        self._gates += 1
+        if self._gates > limits.GATES:
+            self.expect(0)
+        self.ops.append(op)
+        self.reads.append(reads)
+        return len(self.reads) - 1
+
+    def invert(self, node: int) -> int:
+        return node ^ 1 if node <= ONE else self.gate(Op.NOT, node)
+
+    def choose(self, select: int, high: Word, low: Word) -> list[int]:
+        return [h if h == l_ else self.gate(Op.MUX, select, h, l_) for h, l_ in zip(high, low, strict=True)]
+
+
+def fit(word: Word, width: int, is_signed: bool = False) -> list[int]:
+    """Cut or extended to `width`."""
+    return [*word[:width], *[word[-1] if is_signed and word else ZERO] * (width - len(word))]

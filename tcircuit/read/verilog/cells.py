@@ -1,0 +1,155 @@
+"""Yosys's word-level cells as single bits. Their meanings are those of its simlib.v."""
+
+from collections.abc import Iterable
+
+from tcircuit.read.file import quoted
+from tcircuit.read.verilog import arithmetic
+from tcircuit.read.verilog.bits import ONE, ZERO, Bits, Op, Word, X, Z, fit
+from tcircuit.read.verilog.rtlil import Cell, Module, constant
+from tcircuit.read.verilog.yosys import Sources
+
+_BITWISE = {"$and": Op.AND, "$or": Op.OR, "$xor": Op.XOR, "$xnor": Op.XOR}
+_REDUCING = {
+    "$reduce_and": Op.AND,
+    "$reduce_or": Op.OR,
+    "$reduce_bool": Op.OR,
+    "$logic_not": Op.OR,
+    "$reduce_xor": Op.XOR,
+    "$reduce_xnor": Op.XOR,
+}
+_INVERTING = {"$not", "$xnor", "$logic_not", "$reduce_xnor", "$ne", "$nex"}
+_SUMS = {"$add", "$sub", "$neg", "$mul"}
+_SHIFTS = {"$shl", "$sshl", "$shr", "$sshr", "$shift", "$shiftx"}
+_REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr", "$dlatch"}
+_REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
+
+
+def lower(module: Module, cells: Iterable[Cell], sources: Sources) -> None:
+    bits, sums = module.bits, []
+    for cell in cells:
+        if cell.type in _SUMS:
+            sums.append(cell)
+        elif cell.type in _REGISTERS:
+            _register(bits, cell)
+        elif (result := _logic(bits, cell)) is not None:
+            result = [bits.invert(bit) for bit in result] if cell.type in _INVERTING else result
+            bits.connect(cell.ports["Y"], fit(result, len(cell.ports["Y"])))
+        elif cell.type[0] == "\\":
+            raise sources.error(f"module {quoted(cell.type[1:])} is a black box, with no logic", cell.place)
+        elif cell.type not in _REMARKS:
+            raise sources.error(f"this becomes Yosys's {quoted(cell.type)} cell, which cannot be compiled", cell.place)
+    _sums(module, sums)
+
+
+def _logic(bits: Bits, cell: Cell) -> Word | None:
+    """The result, before any inversion. It may be shorter than the cell's output, which 0 then fills."""
+    kind, a, b, width = cell.type, cell.ports.get("A", ()), cell.ports.get("B", ()), len(cell.ports.get("Y", ()))
+    is_signed = cell.flag("A_SIGNED") and ("B" not in cell.ports or cell.flag("B_SIGNED"))
+    bits.expect(width)
+    if kind in _BITWISE:
+        pairs = zip(fit(a, width, is_signed), fit(b, width, is_signed), strict=True)
+        return [bits.gate(_BITWISE[kind], *pair) for pair in pairs]
+    if kind in ("$pos", "$not", "$buf"):
+        return fit(a, width, is_signed)
+    if kind in _REDUCING:
+        return [bits.gate(_REDUCING[kind], *a)]
+    if kind in ("$logic_and", "$logic_or"):
+        return [bits.gate(Op.AND if kind == "$logic_and" else Op.OR, bits.gate(Op.OR, *a), bits.gate(Op.OR, *b))]
+    if kind in ("$eq", "$ne", "$eqx", "$nex"):
+        pairs = zip(*(fit(word, max(len(a), len(b)), is_signed) for word in (a, b)), strict=True)
+        if kind.endswith("x") or "$procmux$" in cell.name:  # `case` compares as === does
+            return [bits.gate(Op.AND, *(bits.gate(Op.SAME, *(X if n == Z else n for n in pair)) for pair in pairs))]
+        return [bits.gate(Op.AND, *(bits.invert(bits.gate(Op.XOR, *pair)) for pair in pairs))]
+    if kind in ("$gt", "$ge", "$lt", "$le"):
+        return [arithmetic.exceeds(bits, *((a, b) if kind[1] == "g" else (b, a)), is_signed, kind[2] == "e")]
+    if kind == "$mux":
+        return bits.choose(cell.ports["S"][0], b, a)
+    if kind == "$tribuf":
+        return bits.choose(cell.ports["EN"][0], a, [Z] * width)
+    if kind == "$pmux":
+        selects = [*cell.ports["S"], bits.invert(bits.gate(Op.OR, *cell.ports["S"]))]
+        choices = [zip(selects, [*b[k::width], a[k]], strict=True) for k in range(width)]
+        return [bits.gate(Op.OR, *(bits.gate(Op.AND, *pair) for pair in choice)) for choice in choices]
+    if kind in _SHIFTS:
+        return _shift(bits, cell)
+    if kind in ("$div", "$mod"):
+        return arithmetic.divide(bits, a, b, is_signed, width)[kind == "$mod"]
+    if kind == "$pow" and not (cell.flag("B_SIGNED") and b[-1] != ZERO):
+        return arithmetic.power(bits, fit(a, width, cell.flag("A_SIGNED")), b)
+    return None
+
+
+def _shift(bits: Bits, cell: Cell) -> Word:
+    """A barrel shifter. A part-select's amount may be negative, and outside its vector it reads x."""
+    kind, a, amount, width = cell.type, cell.ports["A"], list(cell.ports["B"]), len(cell.ports["Y"])
+    word = list(a) if kind == "$shiftx" else fit(a, max(len(a), width), cell.flag("A_SIGNED"))
+    fill = X if kind == "$shiftx" else word[-1] if kind == "$sshr" and cell.flag("A_SIGNED") else ZERO
+    word += [fill] * (width - len(word))
+    if is_left := kind.endswith("l"):
+        word.reverse()
+    stages = (len(word) - 1).bit_length()
+    is_negative = amount.pop() if kind.startswith("$shift") and cell.flag("B_SIGNED") else ZERO
+    stages = min(stages, len(amount))
+    if is_negative != ZERO:  # first go left by the sign's weight
+        word = bits.choose(is_negative, [fill] * (1 << stages) + word, word + [fill] * (1 << stages))
+    bits.expect(stages * len(word) // 2)
+    for k, select in enumerate(amount[:stages]):
+        word = bits.choose(select, (word + [fill] * (1 << k))[1 << k :], word)
+    word = (word[::-1] if is_left else word)[:width]
+    is_beyond = bits.gate(Op.OR, *(bits.gate(Op.XOR, bit, is_negative) for bit in amount[stages:]))
+    return bits.choose(is_beyond, [fill] * width, word)
+
+
+def _sums(module: Module, cells: list[Cell]) -> None:
+    """An expression such as a + b - c * d becomes one sum, with no adder for its inner results."""
+    bits = module.bits
+    results = {y: cell for cell in cells if isinstance(y := cell.ports["Y"], range) and y and module.readers[y[0]] == 1}
+
+    def inner(cell: Cell, port: str) -> Cell | None:
+        word = cell.ports.get(port)
+        is_whole = isinstance(word, range) and len(word) >= len(cell.ports["Y"]) and cell.type != "$mul"
+        return results.get(word) if is_whole and isinstance(word, range) else None
+
+    absorbed = {part.name for cell in cells for port in "AB" if (part := inner(cell, port))}
+    for root in (cell for cell in cells if cell.name not in absorbed):
+        width = len(root.ports["Y"])
+        addends: list[arithmetic.Term] = []
+        pending = [(root, False)]
+        while pending:
+            cell, is_negated = pending.pop()
+            is_signed = cell.flag("A_SIGNED") and (cell.type == "$neg" or cell.flag("B_SIGNED"))
+            if cell.type == "$mul":
+                factors = (arithmetic.terms(cell.ports[port], is_signed) for port in "AB")
+                products = arithmetic.products(bits, next(factors), next(factors), width)
+                addends += [(bit, k, sign != is_negated) for bit, k, sign in products]
+                continue
+            for port in "A" if cell.type == "$neg" else "AB":
+                is_minus = is_negated != ((cell.type, port) in (("$neg", "A"), ("$sub", "B")))
+                if part := inner(cell, port):
+                    pending.append((part, is_minus))
+                else:
+                    own = arithmetic.terms(cell.ports[port], is_signed)
+                    addends += [(bit, k, sign != is_minus) for bit, k, sign in own]
+        bits.connect(root.ports["Y"], arithmetic.total(bits, addends, width))
+
+
+def _register(bits: Bits, cell: Cell) -> None:
+    """The next state is what the register holds after a clock edge, with any reset obeyed."""
+
+    def active(port: str) -> Word:
+        return [bit if cell.flag(f"{port}_POLARITY") else bits.invert(bit) for bit in cell.ports[port]]
+
+    state, data = cell.ports["Q"], cell.ports["D"]
+    if cell.type == "$dlatch":
+        data = bits.choose(active("EN")[0], data, state)
+        bits.level_sensitive.update(state)
+    elif cell.type == "$adff":
+        data = bits.choose(active("ARST")[0], fit(constant(cell.parameters["ARST_VALUE"]), len(data)), data)
+    elif cell.type == "$aldff":
+        data = bits.choose(active("ALOAD")[0], cell.ports["AD"], data)
+    elif cell.type == "$dffsr":
+        for port, value in (("SET", ONE), ("CLR", ZERO)):
+            data = [bits.gate(Op.MUX, select, value, bit) for select, bit in zip(active(port), data, strict=True)]
+    for node, following in zip(state, data, strict=True):
+        bits.drive(node, Op.STATE)
+        bits.next_states[node] = following
