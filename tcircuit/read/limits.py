@@ -17,3 +17,7 @@ INCLUDES = 1000  # files that one Verilog file brings in
 # Verilog can loop for ever, so Yosys gets a fixed allowance and more for each MiB of source.
 YOSYS_SECONDS, YOSYS_SECONDS_PER_MIB = 20, 20
 YOSYS_MIB, YOSYS_MIB_PER_MIB = 2048, 256
+FORMULA_TOKENS = 3_000_000  # words and signs
+TABLE_ROWS = 1 << 22  # of CSV or TSV
+TABLE_COLUMNS = 16_384
+TABLE_CELLS = 1 << 26

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from tcircuit.circuit import Circuit
 from tcircuit.errors import InputError
 from tcircuit.network import Network
+from tcircuit.read import limits
 from tcircuit.read.formula.ambiguity import refuse_ambiguity
 from tcircuit.read.formula.building import build
 from tcircuit.read.formula.products import spell_out_products
@@ -17,8 +18,6 @@ from tcircuit.read.formula.program import link
 from tcircuit.read.formula.syntax import lex, parse
 from tcircuit.read.formula.tokens import statements_of
 from tcircuit.read.formula.tree import Fault
-
-MAX_TOKENS = 3_000_000
 
 
 def read_formula(
@@ -31,8 +30,13 @@ def read_formula(
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     try:
         # Counted apart from the lexer, which would take many times as long to get to the limit.
-        if len(text) > MAX_TOKENS and re.subn(r"\w+|[^\w ]", "", text, count=MAX_TOKENS + 1)[1] > MAX_TOKENS:
-            raise Fault(f"the text is past the limit of {MAX_TOKENS:,} words and signs; give a netlist instead")
+        if (
+            len(text) > limits.FORMULA_TOKENS
+            and re.subn(r"\w+|[^\w ]", "", text, count=limits.FORMULA_TOKENS + 1)[1] > limits.FORMULA_TOKENS
+        ):
+            raise Fault(
+                f"the text is past the limit of {limits.FORMULA_TOKENS:,} words and signs; give a netlist instead"
+            )
         statements = statements_of(lex(text))
         spell_out_products(statements, inputs, textbook)
         declarations, definitions = parse(statements)

@@ -1,22 +1,12 @@
 """Turns a linked program into a circuit, gate for gate as it was written, or into the network that it types."""
 
-from tcircuit.circuit import FALSE, TRUE, Circuit, CircuitBuilder, Gate
+from tcircuit.circuit import FALSE, TRUE, Circuit, CircuitBuilder
 from tcircuit.network import Network, Output, Unit
+from tcircuit.read import limits
 from tcircuit.read.formula.program import Program
 from tcircuit.read.formula.reading import reading_of
 from tcircuit.read.formula.tree import Fault, Node, Rows
-
-MAX_LITERALS = 10_000_000  # in all the minterms of a program
-
-# Each operator's gate, and its value when it has no operands
-_GATES = {
-    "and": (Gate.AND, TRUE),
-    "or": (Gate.OR, FALSE),
-    "nand": (Gate.NAND, FALSE),
-    "nor": (Gate.NOR, TRUE),
-    "not": (Gate.NOT, FALSE),
-    "xor": (Gate.XOR, FALSE),
-}
+from tcircuit.read.operators import apply_operator
 
 
 def build(program: Program) -> Circuit | Network:
@@ -47,7 +37,7 @@ def _circuit(program: Program) -> Circuit:
     builder = CircuitBuilder(program.inputs)
     literals = dict(builder.literals)
     dont_cares = {}
-    budget = MAX_LITERALS
+    budget = limits.WIRES
     for name in program.order:
         _, parameters, formula = program.definitions[name]
         before = len(builder.inputs) + len(builder)
@@ -56,7 +46,7 @@ def _circuit(program: Program) -> Circuit:
             fanins = [literals[node.data] for node in parameters or ()]
             budget -= len(fanins) * (len(rows.listed) + len(rows.free))
             if budget < 0:
-                raise Fault(f"the minterms are past the limit of {MAX_LITERALS:,} literals in all", formula.offset)
+                raise Fault(f"the minterms need more wires than the limit of {limits.WIRES:,}", formula.offset)
             literals[name] = _terms(builder, fanins, list(rows.listed), rows.maxterms)
             dont_cares[name] = _terms(builder, fanins, list(rows.free), False)
         else:
@@ -86,36 +76,8 @@ def _formula(builder: CircuitBuilder, formula: Node, literals: dict[str, int]) -
 
 
 def _gate(builder: CircuitBuilder, node: Node, fanins: list[int]) -> int:
-    match node.kind:
-        case kind if kind in _GATES:
-            gate, empty = _GATES[kind]
-            return builder.gate(gate, fanins) if fanins else empty
-        case "constant":
-            return TRUE if node.data else FALSE
-        case "comparison":
-            return builder.threshold(fanins, *node.data)
-        case "xnor" | "iff":
-            return builder.gate(Gate.XOR, fanins) ^ 1 if fanins else TRUE
-        case "implies":
-            value = fanins.pop()
-            for premise in reversed(fanins):
-                value = builder.any_of([premise ^ 1, value])
-            return value
-        case "ite":
-            select, high, low = fanins
-            return builder.any_of([builder.all_of([select, high]), builder.all_of([select ^ 1, low])])
-        case "equal":
-            return builder.any_of([builder.gate(Gate.AND, fanins), builder.gate(Gate.NOR, fanins)])
-        case "maj":
-            return _count(builder, fanins, 1, len(fanins) // 2 + 1)
-        case "atleast":
-            return _count(builder, fanins, 1, node.data)
-        case "atmost":
-            return _count(builder, fanins, -1, node.data)
-        case _:  # exactly
-            return builder.all_of([_count(builder, fanins, sign, node.data) for sign in (1, -1)])
-
-
-def _count(builder: CircuitBuilder, fanins: list[int], sign: int, k: int) -> int:
-    """At least k are true or, with a sign of -1, at most k."""
-    return builder.threshold(fanins, [sign] * len(fanins), sign * min(k, len(fanins) + 1))
+    if node.kind == "constant":
+        return TRUE if node.data else FALSE
+    if node.kind == "comparison":
+        return builder.threshold(fanins, *node.data)
+    return apply_operator(builder, node.kind, fanins, node.data or 0)

@@ -4,9 +4,8 @@ from math import gcd
 
 from lark import Token
 
+from tcircuit.read import limits
 from tcircuit.read.formula.tree import Fault, Node, Rows, shorten
-
-MAX_DIGITS = 1000
 
 
 def whole_number(token: Token, what: str) -> int:
@@ -18,8 +17,8 @@ def whole_number(token: Token, what: str) -> int:
 def _decimal(token: Token, places: int) -> int:
     """The number times 10 ** places."""
     whole, _, fraction = token.partition(".")
-    if max(len(whole) + places, len(fraction)) > MAX_DIGITS:
-        raise Fault(f"this number, scaled to a whole one, is past the limit of {MAX_DIGITS:,} digits", token)
+    if max(len(whole) + places, len(fraction)) > limits.DIGITS:
+        raise Fault(f"this number, scaled to a whole one, is past the limit of {limits.DIGITS:,} digits", token)
     return int(whole + fraction.ljust(places, "0"))
 
 

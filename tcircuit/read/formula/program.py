@@ -1,12 +1,11 @@
 """Links the statements of a program: finds its ports, and an order in which each name is defined before it is read."""
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tcircuit.network import listed
 from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
+from tcircuit.read.operators import default_outputs, natural
 
 
 class Program(NamedTuple):
@@ -112,13 +111,7 @@ def _inferred_inputs(written: list[Definition], free: list[Node]) -> list[str]:
     if first:
         # A name that only formulas under a head use, and no head lists, is a slip rather than another input.
         names &= {node.data for d in headless for node in d.formula.postorder() if node.kind == "name"}
-    return [*first, *sorted(names - first.keys(), key=_natural)]
-
-
-def _natural(name: str) -> tuple[list[str | tuple[int, str]], str]:
-    """x2 comes before x10. Digits are compared as text, since int() has a limit on their number."""
-    parts = re.split(r"([0-9]+)", name)
-    return [(len(part.lstrip("0")), part.lstrip("0")) if k % 2 else part for k, part in enumerate(parts)], name
+    return [*first, *sorted(names - first.keys(), key=natural)]
 
 
 def _undeclared(node: Node, inputs: list[str]) -> Fault:
@@ -134,15 +127,8 @@ def _names_of(written: list[Definition], signals: set[str], outputs: dict[str, N
     if outputs and len(spare) < len(bare):
         offset = next((node.offset for node in bare[-1].formula.postorder() if node.offset is not None), None)
         raise Fault("this formula is not among the declared outputs; assign it to one, as in `y = ...`", offset)
-    if len(bare) == 1:
-        spare += ["y", "f", "out"]
-    fresh = _unused(spare, signals)
+    fresh = iter(spare or default_outputs(len(bare), signals))
     return [d.target.data if d.target else next(fresh) for d in written]
-
-
-def _unused(preferred: list[str], taken: set[str]) -> Iterator[str]:
-    yield from (name for name in preferred if name not in taken)
-    yield from (f"y{k}" for k in count(1) if f"y{k}" not in taken)
 
 
 def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:

@@ -21,7 +21,7 @@ _SHAPES = {"implies": "implies(a, b)", "iff": "iff(a, b)", "ite": "ite(s, a, b)"
 
 def lex(text: str) -> Iterator[Token]:
     try:
-        yield from _lark().parse_interactive(text).lexer_thread.lex(None)
+        yield from _lark().parse_interactive(text).lexer_thread.lex(None)  # type: ignore[no-untyped-call]
     except UnexpectedCharacters as error:
         from tcircuit.read.formula.hints import stray_character
 
@@ -29,8 +29,7 @@ def lex(text: str) -> Iterator[Token]:
 
 
 def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definition]]:
-    parser = _lark().parse_interactive("")
-    feed = parser.parser_state.feed_token
+    feed = _lark().parse_interactive("").parser_state.feed_token
     for statement in statements:
         try:
             for token in chain(statement.head, statement.body, [statement.end]):
@@ -39,7 +38,7 @@ def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definiti
             from tcircuit.read.formula.hints import stray_token
 
             raise stray_token(statement, error.token) from None
-    parsed = parser.feed_eof()
+    parsed = feed(Token("$END", ""), is_end=True)
     return [s for s in parsed if not isinstance(s, Definition)], [s for s in parsed if isinstance(s, Definition)]
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 from lark import Token
 
+from tcircuit.read import limits
 from tcircuit.read.formula.tree import Fault, shorten
 
-MAX_NAME = 4096  # characters
 FUNCTIONS = {
     *("and", "or", "xor", "nand", "nor", "xnor", "implies", "iff"),
     *("maj", "ite", "equivalent", "equal", "atleast", "atmost", "exactly"),
@@ -70,8 +70,8 @@ def statements_of(tokens: Iterable[Token]) -> list[Statement]:
 
 
 def _name(token: Token) -> str:
-    if len(token) > MAX_NAME:
-        raise Fault(f"this name is past the limit of {MAX_NAME:,} characters", token)
+    if len(token) > limits.NAME_LENGTH:
+        raise Fault(f"this name is past the limit of {limits.NAME_LENGTH:,} characters", token)
     if token[0] != '"':
         if re.search("[¹²³⁰⁴-⁹]", token):
             raise Fault(f"`{shorten(token)}` has a superscript; write an index as in `x2`, or quote the name", token)
