@@ -58,6 +58,12 @@ def numbers_of(unit: Unit, show: str = "bias", bipolar: bool = False) -> str:
     return f"-{threshold - 1}.5" if threshold > 0 else f"+{-threshold}.5"
 
 
+def rule_of(show: str = "bias", bipolar: bool = False) -> str:
+    """The sentence that says how to read those numbers."""
+    rule = "weighted sum ≥ threshold" if show == "threshold" else "bias + weighted sum > 0"
+    return f"A unit fires when {rule}." + " Signals are −1 and +1." * bipolar
+
+
 def formula_of(unit: Unit) -> str:
     """What the unit computes, such as `h2 and not h1`. Where words would be longer, it is the comparison itself."""
     terms = [_Term(w < 0, k, source, abs(w)) for k, (source, w) in enumerate(unit.weights.items()) if w]

@@ -15,6 +15,7 @@ from tcircuit.errors import InputError
 from tcircuit.network import Network, Unit, listed
 
 Bits = NDArray[np.int8]
+_Group = tuple[int, int, Sequence[tuple[np.ufunc, int]]]  # a weight, its line, and lines to add or subtract
 
 _BLOCK_ROWS = 1 << 14
 _BLOCK_BYTES = 1 << 26
@@ -25,7 +26,7 @@ class _Step(NamedTuple):
     """One unit. Wires of one magnitude are counted in bytes first, and multiplied once."""
 
     line: int
-    groups: list[tuple[int, int, list[tuple[np.ufunc, int]]]]  # a weight, its line, and lines to add or subtract
+    groups: list[_Group]
     threshold: int
     dtype: np.dtype[Any]
 
@@ -104,7 +105,7 @@ def _step(unit: Unit, line_of: dict[str, int]) -> _Step:
     by_magnitude: dict[int, list[tuple[int, int]]] = {}
     for source, weight in unit.weights.items():
         by_magnitude.setdefault(abs(weight), []).append((weight, line_of[source]))
-    groups = []
+    groups: list[_Group] = []
     for _, wires in sorted(by_magnitude.items()):
         wires.sort(reverse=True)
         for k in range(0, len(wires), _GROUP):

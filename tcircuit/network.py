@@ -147,14 +147,14 @@ class Network:
         sources = dict(self.outputs)
         if unknown := [name for name in outputs if name not in sources]:
             raise InputError(f"the network has no output {listed(unknown)}; it has {listed(sources)}")
-        live = {sources[name] for name in outputs}
+        wanted, live = set(outputs), {sources[name] for name in outputs}
         for unit in reversed(self.units):
             if unit.name in live:
                 live.update(unit.weights)
         return Network(
             tuple(name for name in self.inputs if name in live),
             tuple(unit for unit in self.units if unit.name in live),
-            tuple(output for output in self.outputs if output.name in outputs),
+            tuple(output for output in self.outputs if output.name in wanted),
         )
 
     def save(

@@ -5,7 +5,7 @@ content and touches no file, so that everything that can be refused is refused b
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from os import PathLike
@@ -26,6 +26,7 @@ class WriteOptions:
     show: Show = "bias"
     bipolar: bool = False
     activation: Activation = "step"
+    title: str = "network"  # what a module, model or page is called: its file's name, once there is a file
 
     def __post_init__(self) -> None:
         for name, choices in (("show", get_args(Show)), ("activation", get_args(Activation))):
@@ -82,8 +83,9 @@ def render_all(
     for path, (module, writer, option, _) in formats.items():
         remarks: list[str] = []
         write = getattr(import_module(f"{__name__}.{module}"), writer)
+        title = path.stem.encode(errors="replace").decode()
         try:
-            content = write(pictured if option == "only" else network, options, remarks)
+            content = write(pictured if option == "only" else network, replace(options, title=title), remarks)
         except InputError as error:
             raise InputError(error.cause, str(path)) from None
         contents[path] = content.encode() if isinstance(content, str) else content

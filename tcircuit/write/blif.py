@@ -1,0 +1,138 @@
+"""BLIF, in which each unit becomes a few small gates.
+
+A unit's cover can be exponential in its fan-in, so only a narrow unit is written as one. A wider one is a decision
+diagram, which equivalence checkers find easy, or, where that would be large, adders and a comparator, which are
+linear in the bits of the weights (Eén and Sörensson, "Translating pseudo-Boolean constraints into SAT").
+"""
+
+import re
+from bisect import bisect_left, insort
+from collections import deque
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, product
+from math import inf
+from typing import NamedTuple
+
+from tcircuit.network import Network
+from tcircuit.write import WriteOptions
+from tcircuit.write.folding import folded_units
+from tcircuit.write.names import nets
+
+_WIDEST_COVER = 6
+_NODES_A_BIT = 12  # a decision diagram is given up when it has this many nodes for each 1 in the weights
+_FALSE, _TRUE = -1, -2
+_AND, _OR, _AND_OR = ("11",), ("1-", "-1"), ("11-", "--1")
+_SUM = {2: ("10", "01"), 3: ("100", "010", "001", "111")}
+_CARRY = {2: _AND, 3: ("11-", "1-1", "-11")}
+
+
+class _Gate(NamedTuple):
+    """Signals are numbered: a unit's n literals first, then its gates. The last gate is the unit."""
+
+    fanins: tuple[int, ...]
+    cubes: tuple[str, ...]
+
+
+def blif(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    signals, outputs, namespace = nets(network, _spell, notes, shares_inputs=True, shares_units=True)
+    ports = (".inputs", [signals[name] for name in network.inputs]), (".outputs", outputs)
+    lines = [f".model {_spell(options.title)}", *(" ".join([word, *names]) for word, names in ports if names)]
+    for name, weights, threshold in folded_units(network):
+        sources = sorted(weights, key=lambda source: -abs(weights[source]))
+        negated = {k for k, source in enumerate(sources) if weights[source] < 0}
+        need = threshold - sum(weight for weight in weights.values() if weight < 0)
+        gates = _gates(tuple(abs(weights[source]) for source in sources), need)
+        inner = (namespace.fresh(f"{signals[name]}_{k}") for k in range(1, len(gates)))
+        names = [*(signals[source] for source in sources), *inner, signals[name]]
+        for net, (fanins, cubes) in zip(names[len(sources) :], gates, strict=True):
+            lines.append(" ".join([".names", *(names[k] for k in fanins), net]))
+            lines += _rows(cubes, tuple(k in negated for k in fanins))
+    for name, (_, source) in zip(outputs, network.outputs, strict=True):
+        if name != signals[source]:
+            lines += [f".names {signals[source]} {name}", "1 1"]
+    return "\n".join([*lines, ".end\n"])
+
+
+def _spell(name: str) -> str:
+    """No blank, comment, continuation or directive, and none of the names that Yosys takes for constants."""
+    name = "".join(c if c.isprintable() else "_" for c in name)
+    return re.sub(r"[ #\\]|^\.|^\$(?=(true|false|undef)$)", "_", name)
+
+
+@lru_cache(maxsize=4096)
+def _rows(cubes: tuple[str, ...], negated: tuple[bool, ...]) -> list[str]:
+    flipped = {"0": "1", "1": "0", "-": "-"}
+    rows = ("".join(flipped[c] if flip else c for c, flip in zip(cube, negated, strict=True)) for cube in cubes)
+    return [f"{row} 1".lstrip() for row in rows]
+
+
+@lru_cache(maxsize=1024)
+def _gates(weights: tuple[int, ...], need: int) -> list[_Gate]:
+    """Gates for: the weights, which are positive and fall, of the true literals sum to at least `need`."""
+    if len(weights) <= _WIDEST_COVER:
+        return [_Gate(tuple(range(len(weights))), _primes(weights, need))]
+    budget = _NODES_A_BIT * sum(weight.bit_count() for weight in weights)
+    return _decision_diagram(weights, need, budget) or _adders(weights, need)
+
+
+def _primes(weights: Sequence[int], need: int) -> tuple[str, ...]:
+    cubes = []
+    for cube in product("1-", repeat=len(weights)):
+        chosen = [weight for weight, c in zip(weights, cube, strict=True) if c == "1"]
+        if 0 <= sum(chosen) - need < min(chosen, default=1):
+            cubes.append("".join(cube))
+    return tuple(cubes)
+
+
+def _decision_diagram(weights: Sequence[int], need: int, budget: int) -> list[_Gate] | None:
+    """A node stands for every need in an interval (Abío and others, "BDDs for pseudo-Boolean constraints")."""
+    rests = [*accumulate(reversed(weights), initial=0)][::-1]
+    # For each literal, the nodes that decide the sum from there on: the greatest need, the least, and the signal.
+    known: list[list[tuple[float, float, int]]] = [[(0, -inf, _TRUE), (inf, rest + 1, _FALSE)] for rest in rests]
+
+    def find(k: int, need: int) -> tuple[float, float, int] | None:
+        node = known[k][bisect_left(known[k], (need,))]
+        return node if node[1] <= need else None
+
+    gates: list[_Gate] = []
+    stack = [(0, need)]
+    while stack:
+        k, need = stack[-1]
+        off, on = find(k + 1, need), find(k + 1, need - weights[k])
+        if off is None or on is None:
+            stack.append((k + 1, need - weights[k] if off else need))
+            continue
+        stack.pop()
+        signal = off[2]
+        if on[2] != off[2]:
+            signal = len(weights) + len(gates)
+            fanins = (k, *(node[2] for node in (on, off) if node[2] >= 0))
+            cubes = ("1" * len(fanins),) if off[2] == _FALSE else _OR if on[2] == _TRUE else _AND_OR
+            gates.append(_Gate(fanins, cubes))
+        insort(known[k], (min(off[0], on[0] + weights[k]), max(off[1], on[1] + weights[k]), signal))
+        if len(gates) > budget:
+            return None
+    return gates
+
+
+def _adders(weights: Sequence[int], need: int) -> list[_Gate]:
+    """Each binary place is added up to one digit, lowest first, and compared with that digit of `need`."""
+    gates: list[_Gate] = []
+
+    def add(fanins: Sequence[int], cubes: tuple[str, ...]) -> int:
+        gates.append(_Gate(tuple(fanins), cubes))
+        return len(weights) + len(gates) - 1
+
+    reached = add((), ("",))  # whether the places so far are at least those of `need`
+    carries: list[int] = []
+    for place in range(sum(weights).bit_length()):
+        column = deque([*(k for k, weight in enumerate(weights) if weight >> place & 1), *carries])
+        carries = []
+        while len(column) > 1:
+            operands = [column.popleft() for _ in range(min(3, len(column)))]
+            column.append(add(operands, _SUM[len(operands)]))
+            carries.append(add(operands, _CARRY[len(operands)]))
+        digit = column[0] if column else add((), ())
+        reached = add((digit, reached), _AND if need >> place & 1 else _OR)
+    return gates

@@ -1,0 +1,19 @@
+"""The network in the bracket notation of the formula language, which reads back as the same network."""
+
+from tcircuit.describe import comparison_of, quote
+from tcircuit.network import Network, Unit
+from tcircuit.write import WriteOptions
+from tcircuit.write.names import nets
+
+
+def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    signals, outputs, _ = nets(network, str, notes, shares_inputs=True, shares_units=True)
+    ports = ("input", [signals[name] for name in network.inputs]), ("output", outputs)
+    lines = [f"{word} {', '.join(map(quote, names))}" for word, names in ports if names]
+    for name, weights, threshold in network.units:
+        unit = Unit(signals[name], {signals[source]: weight for source, weight in weights.items()}, threshold)
+        lines.append(f"{quote(unit.name)} = {comparison_of(unit)}")
+    for name, (_, source) in zip(outputs, network.outputs, strict=True):
+        if name != signals[source]:
+            lines.append(f"{quote(name)} = {quote(signals[source])}")
+    return "\n".join(lines) + "\n"

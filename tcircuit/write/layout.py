@@ -1,0 +1,125 @@
+"""Where the parts of a diagram go. Graphviz orders and spaces each column, and the wires are routed here.
+
+Left to itself, Graphviz puts a weight wherever there is room, often nearer another wire than its own. So each wire
+ends in a level stretch of its own that carries the weight, and a signal that skips layers crosses them as one line.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from threading import Lock
+from typing import NamedTuple
+
+import pygraphviz
+
+# Lengths are in points, and a point of the plane is a complex number.
+PITCH = 21  # between the wires that enter a unit
+_ARROW, _DIGIT, _LEAST_GAP, _MOST_GAP, _INCH = 9, 8, 26, 260, 72
+_MIXED = {"color": "#7b8694", "style": "solid"}  # a line that goes on to wires of several kinds
+_lock = Lock()
+
+
+class _Wire(NamedTuple):
+    tail: str
+    head: str
+    attributes: dict[str, str]
+
+
+def render(source: str, columns: Sequence[Sequence[str]], format: str) -> bytes:
+    """Draw a DOT graph whose nodes stand in the given columns."""
+    with _lock, _quietly():
+        graph = pygraphviz.AGraph(string=source)
+        column_of = {node: k for k, column in enumerate(columns) for node in column}
+        wires = _split_skips(graph, column_of)
+        graph.layout("dot")
+        _route(graph, column_of, wires)
+        return bytes(graph.draw(format=format, prog="nop2"))
+
+
+def _split_skips(graph: pygraphviz.AGraph, column_of: dict[str, int]) -> list[_Wire]:
+    """Replace the edges by bare ones between neighbouring columns, with a waypoint in each column crossed."""
+    wires, trunks = [], dict[str, _Wire]()
+    for edge in graph.edges():
+        source, head = map(str, edge)
+        if column_of[source] == column_of[head]:
+            continue
+        tail = source
+        look = {key: edge.attr[key] or "" for key in _MIXED}
+        for column in range(column_of[source] + 1, column_of[head]):
+            waypoint = f"{source}_{column}"
+            column_of[waypoint] = column
+            trunk = trunks.setdefault(waypoint, _Wire(tail, waypoint, {"id": f"{source}-{waypoint}", "dir": "none"}))
+            is_alike = all(trunk.attributes.get(key, value) == value for key, value in look.items())
+            trunk.attributes.update(look if is_alike else _MIXED)
+            tail = waypoint
+        wires.append(_Wire(tail, head, dict(edge.attr)))
+        graph.delete_edge(edge)
+    graph.add_nodes_from(trunks, shape="point", style="invis", width=0, height=0, label="")
+    wires += trunks.values()
+    for tail, head, attributes in wires:  # a heavy edge is kept level
+        graph.add_edge(tail, head, weight=4 if tail in trunks and "label" not in attributes else 1)
+    graph.graph_attr["splines"] = "none"
+    return wires
+
+
+def _route(graph: pygraphviz.AGraph, column_of: Mapping[str, int], wires: Sequence[_Wire]) -> None:
+    nodes = {str(node): node.attr for node in graph}
+    level = {name: float(node["pos"].split(",")[1]) for name, node in nodes.items()}
+    width = {name: float(node["width"]) * _INCH for name, node in nodes.items()}
+    count = max(column_of.values(), default=0) + 1
+    breadth, stretch, gap = [0.0] * count, [0.0] * count, [0.0] * count
+    for name, column in column_of.items():
+        breadth[column] = max(breadth[column], width[name])
+    for tail, head, attributes in wires:
+        k = column_of[head]
+        stretch[k] = max(stretch[k], 2 * _ARROW + _DIGIT * len(attributes.get("label", "")))
+        gap[k] = max(gap[k], min(_LEAST_GAP + abs(level[tail] - level[head]) / 2, _MOST_GAP))
+    left = [0.0]
+    for k in range(1, count):
+        left.append(left[-1] + breadth[k - 1] + gap[k] + stretch[k])
+    for name, k in column_of.items():
+        if nodes[name]["shape"] == "box":
+            width[name] = breadth[k]
+        nodes[name].update(pos=_point(left[k] + width[name] / 2 + level[name] * 1j), width=width[name] / _INCH)
+
+    graph.delete_edges_from(graph.edges())
+    entering: dict[str, list[_Wire]] = {}
+    for wire in sorted(wires, key=lambda wire: level[wire.tail]):
+        entering.setdefault(wire.head, []).append(wire)
+    for head, arrivals in entering.items():
+        k = column_of[head]
+        for slot, (tail, _, attributes) in enumerate(arrivals):
+            y = (level[head] + PITCH * (slot - (len(arrivals) - 1) / 2)) * 1j
+            bend = left[k - 1] + breadth[k - 1] + level[tail] * 1j
+            start = bend - (breadth[k - 1] - width[tail]) * (nodes[tail]["shape"] != "point")
+            landing, end = left[k] - stretch[k] + y, left[k] + y
+            has_arrow = attributes.get("dir") != "none"
+            path = _spline([start, bend, landing, end - _ARROW if has_arrow else end + breadth[k]])
+            place = {"pos": f"e,{_point(end)} " * has_arrow + path, "lp": _point((landing + end - _ARROW) / 2 + 9.5j)}
+            graph.add_edge(tail, head, **attributes, **place)
+    graph.graph_attr.update(splines="true", bb="", lp="")
+
+
+def _spline(points: Sequence[complex]) -> str:
+    """Cubic curves that pass through each point on the level."""
+    controls = [points[0]]
+    for a, b in pairwise(points):
+        if abs(b - a) > 1:
+            controls += [a + (b - a).real * 0.4, b - (b - a).real * 0.4, b]
+    return " ".join(map(_point, controls))
+
+
+def _point(point: complex) -> str:
+    return f"{point.real:.2f},{point.imag:.2f}"
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The font library in Graphviz's wheel complains, straight to standard error, of a newer system's settings."""
+    with open(os.devnull, "wb") as sink, open(os.dup(2), "wb") as saved:
+        try:
+            os.dup2(sink.fileno(), 2)
+            yield
+        finally:
+            os.dup2(saved.fileno(), 2)

@@ -1,0 +1,165 @@
+"""Threshold units as the floating-point neurons of machine learning, with the same truth table.
+
+Write z = sum + 1/2 - threshold, which is never nearer to 0 than 1/2. Then a unit's value is
+
+    step      [z > 0]
+    relu      relu(z + 1/2) - relu(z - 1/2), exactly
+    sigmoid   sigmoid(slope * z), nearly
+    tanh      (tanh(slope * z / 2) + 1) / 2, which is the same function
+
+so every signal is an affine form in neurons, which its readers take into their weights.
+
+The slope is safe by induction over the layers. Let each signal be within e of its true value, and let no unit's
+weights have magnitudes that sum to more than W. Then z is off by at most e * W, and by r for rounding, so a margin
+m = 1/2 - e * W - r is left. The slope is chosen with sigmoid(-slope * m) <= e / 2, which leaves e / 2 for the
+runtime's own error in the activation. So the next layer is within e too, at any depth.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcircuit.errors import InputError
+from tcircuit.network import Network, Unit
+from tcircuit.write import WriteOptions
+from tcircuit.write.folding import reach
+
+MAX_ENTRIES = 1 << 26  # in all matrices together
+
+_WORST_ERROR = Fraction(1, 128)
+_ACTIVATION_ERROR = 32  # in units of rounding: runtimes approximate sigmoid and tanh to within a few
+_ABOVE_LN_2 = Fraction(7, 10)
+_RULES = {"step": "1 if z > 0 else 0", "relu": "max(z, 0)", "sigmoid": "1 / (1 + exp(-z))", "tanh": "tanh(z)"}
+
+
+class Form(NamedTuple):
+    """A weighted sum of neurons, plus a bias. Inputs are the first neurons, and the layers follow in order."""
+
+    weights: Mapping[int, float]
+    bias: float
+
+
+class Model(NamedTuple):
+    layers: list[list[Form]]  # what each neuron applies the activation to
+    outputs: list[Form]
+    dtype: np.dtype[Any]
+    slope: int | None
+
+
+def units_by_layer(network: Network) -> list[list[Unit]]:
+    """The constants, and then the units of each layer."""
+    layers: list[list[Unit]] = [[] for _ in range(network.size.depth + 1)]
+    for unit in network.units:
+        layers[network.layers[unit.name]].append(unit)
+    return layers
+
+
+def translate(network: Network, layers: Sequence[Sequence[Unit]], activation: str) -> Model:
+    """The model of a folded network, whose units are given in layers."""
+    dtype, slope = _number_type([unit for layer in layers for unit in layer], activation)
+    signals = {name: Form({k: 1}, 0) for k, name in enumerate(network.inputs)}
+    signals |= {name: Form({}, 1 - threshold) for name, weights, threshold in network.units if not weights}
+    neurons: list[list[Form]] = []
+    first = len(network.inputs)
+    for layer in layers:
+        forms: list[Form] = []
+        fired = {}
+        for unit in layer:
+            k = first + len(forms)
+            if activation == "relu":
+                forms.append(_sum(unit, signals, 1, 1))
+                fired[unit.name] = Form({k: 1}, 0)
+                if sum(w for w in unit.weights.values() if w > 0) > unit.threshold:  # else the second is always 0
+                    forms.append(_sum(unit, signals, 0, 1))
+                    fired[unit.name] = Form({k: 1, k + 1: -1}, 0)
+            else:
+                forms.append(_sum(unit, signals, 0.5, (slope or 1) / (2 if activation == "tanh" else 1)))
+                fired[unit.name] = Form({k: 0.5}, 0.5) if activation == "tanh" else Form({k: 1}, 0)
+        signals |= fired
+        neurons.append(forms)
+        first += len(forms)
+    return Model(neurons, [signals[source] for _, source in network.outputs], dtype, slope)
+
+
+def _sum(unit: Unit, signals: Mapping[str, Form], offset: float, scale: float) -> Form:
+    """scale * (sum + offset - threshold)"""
+    terms = [(weight * scale, signals[source]) for source, weight in unit.weights.items()]
+    weights = {k: weight * share for weight, form in terms for k, share in form.weights.items()}
+    return Form(weights, (offset - unit.threshold) * scale + sum(weight * form.bias for weight, form in terms))
+
+
+def _number_type(units: Sequence[Unit], activation: str) -> tuple[np.dtype[Any], int | None]:
+    """The narrowest type in which the outputs are sure to be right, and the slope that makes them so."""
+    widest = max(map(reach, units), default=0)
+    largest = _largest_relu_sum(units) if activation == "relu" else 4 * widest + 2  # the others count in halves
+    for dtype in (np.dtype(np.float32), np.dtype(np.float64)):
+        rounding = Fraction(1, 2 << np.finfo(dtype).nmant)
+        if activation in ("step", "relu"):
+            if largest * rounding <= 1:
+                return dtype, None
+            continue
+        error = min(_WORST_ERROR, Fraction(1, 8 * widest or 1))
+        # A sum of n products, in any order, is off by less than 2 * (n + 1) roundings of its terms' magnitudes.
+        rounded = 2 * rounding * max(((len(u.weights) + 2) * (2 * reach(u) + 1) for u in units), default=0)
+        if rounded <= Fraction(1, 8) and _ACTIVATION_ERROR * rounding <= error / 2:
+            margin = Fraction(1, 2) - error * widest - rounded
+            slope = 2 * ceil(_ABOVE_LN_2 * (ceil(2 / error) - 1).bit_length() / margin / 2)
+            if 2 * slope * largest * rounding <= 1:  # so that every weight and bias is stored exactly
+                return dtype, slope
+    raise InputError(
+        f"with {activation}, even 64-bit floats could get this network wrong: the weights of unit "
+        f"{max(units, key=reach).name!r} add up to about 2^{widest.bit_length()}; compile with a lower --max-weight"
+    )
+
+
+def _largest_relu_sum(units: Sequence[Unit]) -> int:
+    """The two ReLUs of a unit grow with its sum, and only their difference is at most 1."""
+    height = {name: sum(w for w in weights.values() if w > 0) - threshold + 1 for name, weights, threshold in units}
+    totals = (
+        reach(unit) + 1 + sum(abs(w) * (2 * height.get(source, 1) - 1) for source, w in unit.weights.items())
+        for unit in units
+    )
+    return max([*totals, *(2 * h for h in height.values())], default=0)
+
+
+def matrix(forms: Sequence[Form], columns: Iterable[int], dtype: np.dtype[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The weights, with a row for each form and a column for each of the given neurons, and the biases."""
+    position = {neuron: k for k, neuron in enumerate(columns)}
+    weights = np.zeros((len(forms), len(position)), dtype)
+    for row, form in zip(weights, forms, strict=True):
+        row[[position[neuron] for neuron in form.weights]] = list(form.weights.values())
+    return weights, np.array([form.bias for form in forms], dtype)
+
+
+def check_size(shapes: Sequence[tuple[int, int]], dtype: np.dtype[Any], cure: str) -> None:
+    if (entries := sum(rows * columns for rows, columns in shapes)) > MAX_ENTRIES:
+        rows, columns = max(shapes, key=lambda shape: shape[0] * shape[1])
+        raise InputError(
+            f"its dense matrices, the largest of {rows:,} by {columns:,}, would hold {entries:,} numbers "
+            f"({entries * dtype.itemsize >> 20:,} MiB), and the limit is {MAX_ENTRIES:,}; {cure}"
+        )
+
+
+def metadata(network: Network, model: Model, options: WriteOptions, notes: list[str]) -> dict[str, str]:
+    """What a program needs to know to use the model. The user is told what may come as a surprise."""
+    fields = {
+        "inputs": json.dumps(network.inputs),
+        "outputs": json.dumps([name for name, _ in network.outputs]),
+        "activation": options.activation,
+        "rule": f"inputs are 0 or 1; z = x @ weight.T + bias; a neuron is {_RULES[options.activation]}",
+        "dtype": model.dtype.name,
+    }
+    if model.slope:
+        fields["slope"] = str(model.slope)
+        fields["rule"] += "; round the outputs"
+        notes.append(f"{options.activation} has slope {model.slope}, at which rounded outputs are right on every row")
+    if model.dtype != np.float32:
+        notes.append("the weights are float64, since float32 could get some rows wrong")
+    if options.bipolar:
+        notes.append("inputs and outputs are 0 and 1 here, also with --bipolar")
+    return fields

@@ -1,0 +1,107 @@
+"""The truth table as CSV, for programs and spreadsheets, and as Markdown or LaTeX, for a page."""
+
+import csv as csv_format
+import re
+from collections.abc import Sequence
+from io import StringIO
+
+import numpy as np
+
+from tcircuit.errors import InputError
+from tcircuit.evaluation import all_rows
+from tcircuit.network import Network
+from tcircuit.tabulation import hidden_names, output_names, spell, values_on
+from tcircuit.write import WriteOptions
+from tcircuit.write.names import Namespace, note_renamed, shown
+
+MAX_CSV_INPUTS, MAX_PAGE_INPUTS = 20, 12
+MAX_CELLS = 1 << 27
+_PAGE_COLUMNS = 20  # hidden units are shown when the table is no wider than this with them
+_PAGE_ROWS = 32
+
+
+def csv(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
+    """It reads back as the same function: where there are several outputs, a column of `|` comes before them."""
+    _check_size(network, MAX_CSV_INPUTS)
+    ports = [*network.inputs, *output_names(network)]
+    namespace = Namespace(_spell_cell, ports)
+    names = [namespace.claim(name) for name in ports]
+    note_renamed(ports, names, notes)
+    count, divider = len(network.inputs), ["|"] * (len(network.outputs) > 1)
+    header = StringIO()
+    csv_format.writer(header).writerow([*names[:count], *divider, *names[count:]])
+    rows = all_rows(count)
+    text = np.full((len(rows), len(names) + len(divider), 2), ord(","), np.uint8)
+    text[:, :, 0] = ord("|")
+    text[:, :count, 0] = spell(rows)
+    text[:, count + len(divider) :, 0] = spell(values_on(network, rows))
+    text[:, -1:, 1] = ord("\n")
+    mark = "" if header.getvalue().isascii() else "\ufeff"  # without it, Excel takes UTF-8 for its own code page
+    return f"{mark}{header.getvalue()[:-2]}\n".encode() + text.tobytes()
+
+
+def markdown(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    groups, rows = _page_table(network, options)
+    names = [re.sub(r"[^\w ]|(?<![^\W_])_|_(?![^\W_])", _escape_markdown, name) for group in groups for name in group]
+    widths = [max(3, len(name)) for name in names]
+    rule = [f":{'-' * (width - 2)}:" for width in widths]
+    return "".join(f"| {' | '.join(map(str.center, row, widths))} |\n" for row in (names, rule, *rows))
+
+
+def latex(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    """A table to `\\input`. It needs no package unless it is longer than a page."""
+    groups, rows = _page_table(network, options)
+    names = [rf"\texttt{{{''.join(map(_escape_latex, name))}}}" for group in groups for name in group]
+    is_long = len(rows) > _PAGE_ROWS
+    kind = "longtable" if is_long else "tabular"
+    if is_long:
+        notes.append(r"the table runs over pages, and needs \usepackage{longtable}")
+    lines = [
+        rf"\begin{{{kind}}}{{{'|'.join('c' * len(group) for group in groups if group)}}}",
+        " & ".join(names) + r" \\ \hline" + r" \endhead" * is_long,
+        *(" & ".join(f"${cell}$" if options.bipolar else cell for cell in row) + r" \\" for row in rows),
+        rf"\end{{{kind}}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _page_table(network: Network, options: WriteOptions) -> tuple[list[list[str]], list[Sequence[str]]]:
+    """The names of the inputs, hidden units and outputs, and the cells."""
+    _check_size(network, MAX_PAGE_INPUTS)
+    hidden = hidden_names(network)
+    with_hidden = len(network.inputs) + len(hidden) + len(network.outputs) <= _PAGE_COLUMNS
+    groups = network.inputs, hidden * with_hidden, output_names(network)
+    rows = all_rows(len(network.inputs))
+    cells = np.array(["-1", "+1"] if options.bipolar else ["0", "1"])[
+        np.hstack([rows, values_on(network, rows, with_hidden)])
+    ]
+    return [list(map(shown, group)) for group in groups], cells.tolist()
+
+
+def _check_size(network: Network, most_inputs: int) -> None:
+    inputs, columns = len(network.inputs), len(network.inputs) + len(network.outputs)
+    if inputs > most_inputs or columns << inputs > MAX_CELLS:
+        raise InputError(
+            f"the truth table has 2^{inputs} rows of {columns:,} cells, and this format is limited to "
+            f"2^{most_inputs} rows and {MAX_CELLS:,} cells; use tcircuit run --rows for the rows that you need"
+        )
+
+
+def _spell_cell(name: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    name = "".join(c if c.isprintable() else "_" for c in name)
+    name = re.sub(r"^ | $|^\|$|(?<=;)(?=[ \"]*[=+\-@])", "_", name)  # some spreadsheets split at semicolons
+    return f"'{name}" if name[0] in "=+-@" else name
+
+
+def _escape_markdown(match: re.Match[str]) -> str:
+    """Entities, where some dialect would not heed a backslash."""
+    sign = match[0]
+    return f"\\{sign}" if sign in "*_[]`!." else f"&#{ord(sign)};" if sign in "\\<>&|~$^:@{}" else sign
+
+
+def _escape_latex(sign: str) -> str:
+    """The typewriter font has all of ASCII. Beyond Latin-1's letters, pdfLaTeX stops and XeLaTeX prints nothing."""
+    if sign.isascii():
+        return rf"\symbol{{{ord(sign)}}}" if sign in '\\{}$&#^_%~"<>|`' else sign
+    return sign if "À" <= sign <= "ÿ" and sign not in "×÷ÐðÞþ" else f"$\\langle$U+{ord(sign):04X}$\\rangle$"

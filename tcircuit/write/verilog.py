@@ -1,0 +1,95 @@
+"""Synthesisable Verilog-2001: one continuous assignment for each unit, with its weights in plain sight.
+
+Negative terms move to the other side of the comparison, so all arithmetic is unsigned. Verilog works out both
+sides at the width of the widest operand, and the constants are written wide enough for every sum.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from tcircuit.network import Network, Unit
+from tcircuit.write import WriteOptions
+from tcircuit.write.folding import folded_units
+from tcircuit.write.names import nets
+
+_TERMS_A_LINE = 8
+_LONGEST_NAME = 1000  # the standard promises 1,024 characters
+# Those of SystemVerilog (IEEE 1800), which include Verilog's, and the few that Icarus Verilog adds.
+_KEYWORDS = """
+    accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before begin bind
+    bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell chandle checker class clocking cmos config
+    const constraint context continue cover covergroup coverpoint cross deassign default defparam design disable dist
+    do edge else end endcase endchecker endclass endclocking endconfig endfunction endgenerate endgroup endinterface
+    endmodule endpackage endprimitive endprogram endproperty endsequence endspecify endtable endtask enum event
+    eventually expect export extends extern final first_match for force foreach forever fork forkjoin function
+    generate genvar global highz0 highz1 if iff ifnone ignore_bins illegal_bins implements implies import incdir
+    include initial inout input inside instance int integer interconnect interface intersect join join_any join_none
+    large let liblist library local localparam logic longint macromodule matches medium modport module nand negedge
+    nettype new nexttime nmos nor noshowcancelled not notif0 notif1 null or output package packed parameter pmos
+    posedge primitive priority program property protected pull0 pull1 pulldown pullup pulsestyle_ondetect
+    pulsestyle_onevent pure rand randc randcase randsequence rcmos real realtime ref reg reject_on release repeat
+    restrict return rnmos rpmos rtran rtranif0 rtranif1 s_always s_eventually s_nexttime s_until s_until_with scalared
+    sequence shortint shortreal showcancelled signed small soft solve specify specparam static string strong strong0
+    strong1 struct super supply0 supply1 sync_accept_on sync_reject_on table tagged task this throughout time
+    timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 triand trior trireg type typedef union unique unique0
+    unsigned until until_with untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while
+    wildcard wire with within wone wor wreal xnor xor
+"""
+_RESERVED = frozenset(_KEYWORDS.split())
+
+
+def verilog(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    signals, outputs, _ = nets(network, _spell, notes, shares_inputs=False, shares_units=True)
+    wires = {name: _identifier(net) for name, net in signals.items()}
+    ends = dict(zip(map(_identifier, outputs), (wires[source] for _, source in network.outputs), strict=True))
+    ports = [*(f"input wire {wires[name]}" for name in network.inputs), *(f"output wire {name}" for name in ends)]
+    lines = [
+        "// A threshold network written by tcircuit. Each unit compares two weighted sums.",
+        f"module {_module_name(options.title)} (",
+        ",\n".join(f"  {port}" for port in ports),
+        ");",
+    ]
+    for unit in folded_units(network):
+        wire = wires[unit.name]
+        lines.append(f"  {'assign' if wire in ends else 'wire'} {wire} = {_comparison(unit, wires)};")
+    lines += [f"  assign {name} = {source};" for name, source in ends.items() if name != source]
+    return "\n".join([*lines, "endmodule\n"])
+
+
+def _comparison(unit: Unit, wires: Mapping[str, str]) -> str:
+    _, weights, threshold = unit
+    if not weights:
+        return f"1'b{1 - threshold}"
+    left = [(weight, wires[source]) for source, weight in weights.items() if weight > 0]
+    right = [(-weight, wires[source]) for source, weight in weights.items() if weight < 0]
+    (right if threshold > 0 else left).append((abs(threshold), ""))  # also if it is 0, for its width
+    width = max(sum(weight for weight, _ in side) for side in (left, right)).bit_length()
+    return f"{_sum(left, width)} >= {_sum(right, width)}"
+
+
+def _sum(side: list[tuple[int, str]], width: int) -> str:
+    """Long sums are bracketed into a tree, since tools recurse along a chain."""
+    terms = [wire if wire and weight == 1 else f"{width}'d{weight}{wire and ' * '}{wire}" for weight, wire in side]
+    plus = " + "
+    while len(terms) > _TERMS_A_LINE:
+        terms = [f"({plus.join(terms[k : k + _TERMS_A_LINE])})" for k in range(0, len(terms), _TERMS_A_LINE)]
+        plus = "\n    + "
+    return plus.join(terms)
+
+
+def _spell(name: str) -> str:
+    """An escaped identifier is any visible ASCII, but preprocessors still see macros, strings and comments in it."""
+    if not name.isascii():
+        letters = [c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c)] or ["_"]
+        name = "".join(c if c.isascii() else f"u{ord(c):04x}" for c in letters)
+    return re.sub(r"""[^!-~]|[`"\\]|/(?=[/*])|(?<=\()\*|\*(?=[/)])""", "_", name[:_LONGEST_NAME])
+
+
+def _identifier(name: str) -> str:
+    return name if name.isidentifier() and name not in _RESERVED else f"\\{name} "
+
+
+def _module_name(title: str) -> str:
+    name = re.sub(r"\W", "_", title, flags=re.ASCII)
+    return name if _identifier(name) == name else f"network_{name}"
