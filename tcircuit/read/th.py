@@ -52,7 +52,8 @@ def _parse(file: File) -> Netlist[Numbers]:
             if names[-1] == _ONE:
                 raise file.error(f"{_ONE} is the constant 1, and cannot be a gate", line)
             below, numbers = next(statements, (line, []))
-            netlist.add_gate(names[-1], names[:-1], _numbers(file, numbers, len(names), below), line)
+            if (names, numbers) != ([names[0]] * 2, ["1", "1"]):  # the buffer of an output that is an input
+                netlist.add_gate(names[-1], names[:-1], _numbers(file, numbers, len(names), below), line)
         elif count and keyword != ".model":  # the first line is free
             raise file.error(f"expected .input, .output or .threshold with names, not {quoted(' '.join(words))}", line)
     if netlist.logic and file.data[-1:].isdigit() and _may_be_cut(netlist.logic[-1]):
