@@ -1,4 +1,4 @@
-"""Verilog. Yosys elaborates it into word-level cells (`yosys`, `rtlil`), which become single bits (`cells`).
+"""Verilog. Yosys elaborates it into word-level cells (`yosys`, `module`), which become single bits (`cells`).
 
 What the outputs need of those is then built as gates. An x that reaches an output is a don't-care there. A z, an
 undriven net or one with several drivers is carried as x too, but is refused if it reaches an output.
@@ -16,7 +16,7 @@ from tcircuit.read.order import LoopError, depth_first, describe_loop
 from tcircuit.read.ports import check_unique, fresh, next_states, sequential
 from tcircuit.read.verilog.bits import ONE, Bits, Op, X, Z
 from tcircuit.read.verilog.cells import lower
-from tcircuit.read.verilog.rtlil import Module
+from tcircuit.read.verilog.module import Label, Module
 from tcircuit.read.verilog.unknowns import Folder
 from tcircuit.read.verilog.yosys import Sources, elaborate
 
@@ -24,14 +24,12 @@ Ports = list[tuple[str, int]]  # the name and node of each bit
 
 
 def read_verilog(file: File, options: ReadOptions) -> Circuit:
-    module = Module(Bits(file))
     try:
         with TemporaryDirectory(prefix="tcircuit-") as folder:
             sources = Sources(file, Path(folder))
             design = elaborate(sources, Path(folder), options.top, options.format == "sv")
             progress.advance("reading")
-            with open(design, encoding="utf-8", errors="replace", newline="\n") as lines:
-                lower(module, module.read(lines), sources)
+            module = Module(design)
     except OSError as error:
         raise file.error(f"cannot run Yosys in a temporary folder: {error.strerror}") from None
     return _Design(module, sources).circuit(options.cut_latches)
@@ -39,7 +37,10 @@ def read_verilog(file: File, options: ReadOptions) -> Circuit:
 
 class _Design:
     def __init__(self, module: Module, sources: Sources) -> None:
-        self.module, self.bits, self.sources = module, module.bits, sources
+        self.ports, self.labels, self.sources = module.ports, module.labels, sources
+        self.bits = Bits(sources.files[0], module.size)
+        lower(self.bits, module.cells, sources)
+        module.cells.clear()
 
     def circuit(self, cut_latches: bool) -> Circuit:
         inputs, outputs = self._ports("input"), self._ports("output")
@@ -63,9 +64,9 @@ class _Design:
         return self._build(order, inputs + states, outputs)
 
     def _ports(self, direction: str) -> Ports:
-        wires = [wire for _, (way, wire) in sorted(self.module.ports.items()) if way == direction]
-        self.bits.file.check(sum(len(wire.nodes) for wire in wires), limits.PORTS, f"{direction}s")
-        ports = [(wire.bit_name(node), node) for wire in wires for node in wire.by_index()]
+        wires = {name: wire for name, wire in self.ports.items() if wire.direction == direction}
+        self.bits.file.check(sum(len(wire.nodes) for wire in wires.values()), limits.PORTS, f"{direction}s")
+        ports = [(wire.bit_name(name, k), node) for name, wire in wires.items() for k, node in enumerate(wire.nodes)]
         check_unique([name for name, _ in ports], f"the {direction}s", self.bits.file)
         return ports
 
@@ -78,19 +79,15 @@ class _Design:
                 if self.bits.ops[node] == Op.STATE:
                     roots.append(self.bits.next_states[node])
         except LoopError as loop:
-            named = [node for node in loop.gates if self.module.wire_of(node)] or loop.gates[:1]
+            named = [node for node in loop.gates if node in self.labels] or loop.gates[:1]
             raise self._error(describe_loop([self._name(node) for node in named]), named[0]) from None
         return order
 
     def _states(self, order: list[int], inputs: Ports) -> Ports:
         """The registers by name, each from its lowest index. Yosys's own order differs between its versions."""
-        keys = {}
-        for node in order:
-            if self.bits.ops[node] == Op.STATE:
-                wire = self.module.wire_of(node)
-                keys[node] = (wire.name, wire.by_index().index(node)) if wire else ("", node)
+        states = sorted((node for node in order if self.bits.ops[node] == Op.STATE), key=lambda n: self._label(n)[1:3])
         taken = {name for name, _ in inputs}
-        return [(fresh(self._name(node), taken), node) for node in sorted(keys, key=keys.__getitem__)]
+        return [(fresh(self._name(node), taken), node) for node in states]
 
     def _build(self, order: list[int], inputs: Ports, outputs: Ports) -> Circuit:
         builder = CircuitBuilder(name for name, _ in inputs)
@@ -111,19 +108,15 @@ class _Design:
             elif op > Op.NOT:
                 operands = [values[n] for n in reads], [unknowns[n] for n in reads]
                 values[node], unknowns[node] = folder.value(op, *operands), folder.unknown(op, *operands)
-            if (unknowns[node] or op == Op.SAME) and (seen := [faults[n] for n in reads if n in faults]):
-                # The user's name for a fault is the first named net that carries it.
-                is_renamed = op == Op.COPY and seen[0] > Z and not self.module.wire_of(seen[0])
-                if is_renamed:
-                    ops[node] = ops[seen[0]]
-                faults[node], unknowns[node] = node if is_renamed else seen[0], unknowns[node] or TRUE
+            if unknowns[node] or op == Op.SAME:
+                # To === a z is a value like x, but a faulty net must not quietly choose a case's default.
+                for fault in (faults[n] for n in reads if n in faults and (unknowns[node] or faults[n] != Z)):
+                    faults[node], unknowns[node] = fault, unknowns[node] or TRUE
+            if node in self.labels and not values[node] & 1 and values[node] > 2 * len(inputs):
+                builder.names.setdefault(values[node] >> 1, self.labels[node].name)
         for name, node in outputs:
             if node in faults:
                 raise self._fault(faults[node], name, node)
-        for wire in self.module.named:
-            for node in wire.nodes:
-                if not values[node] & 1 and values[node] > 2 * len(inputs):
-                    builder.names.setdefault(values[node] >> 1, wire.bit_name(node))
         free = {name: unknowns[node] for name, node in outputs if unknowns[node]}
         notes = [f"where an output such as {quoted(next(iter(free)))} is x, it is a don't-care"] if free else []
         return builder.build(((name, values[node]) for name, node in outputs), free, notes=notes)
@@ -136,8 +129,11 @@ class _Design:
         reader = "" if self._name(fault) == output else f", and output {quoted(output)} depends on it"
         return self._error(f"{quoted(self._name(fault))} {cause}{reader}", fault)
 
+    def _label(self, node: int) -> Label:
+        return self.labels.get(node) or Label("unnamed", "", node, "")
+
     def _name(self, node: int) -> str:
-        return wire.bit_name(node) if (wire := self.module.wire_of(node)) else "unnamed"
+        return self._label(node).name
 
     def _error(self, cause: str, node: int) -> InputError:
-        return self.sources.error(cause, wire.place if (wire := self.module.wire_of(node)) else "")
+        return self.sources.error(cause, self._label(node).place)

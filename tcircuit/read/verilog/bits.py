@@ -25,20 +25,14 @@ class Op(IntEnum):
 
 
 class Bits:
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, nets: int) -> None:
+        file.check(nets, limits.WIRES, "wires")
         self.file = file
-        self.ops = bytearray([Op.GIVEN] * 4)
-        self.reads: list[tuple[int, ...]] = [()] * 4
+        self.ops = bytearray([Op.GIVEN] * (Z + 1)).ljust(nets, bytes([Op.UNDRIVEN]))
+        self.reads: list[tuple[int, ...]] = [()] * nets
         self.next_states: dict[int, int] = {}
         self.level_sensitive: set[int] = set()
         self._gates = 0
-
-    def wire(self, width: int) -> range:
-        first = len(self.ops)
-        self.file.check(first + width, limits.WIRES, "wires")
-        self.ops += bytes(width)
-        self.reads += [()] * width
-        return range(first, first + width)
 
     def drive(self, node: int, op: Op, *reads: int) -> None:
         if node <= Z:

@@ -1,11 +1,12 @@
 """Yosys's word-level cells as single bits. Their meanings are those of its simlib.v."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 from tcircuit.read.file import quoted
 from tcircuit.read.verilog import arithmetic
 from tcircuit.read.verilog.bits import ONE, ZERO, Bits, Op, Word, X, Z, fit
-from tcircuit.read.verilog.rtlil import Cell, Module, constant
+from tcircuit.read.verilog.module import Cell, constant
 from tcircuit.read.verilog.yosys import Sources
 
 _BITWISE = {"$and": Op.AND, "$or": Op.OR, "$xor": Op.XOR, "$xnor": Op.XOR}
@@ -24,21 +25,22 @@ _REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr", "$dlatch"}
 _REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
 
 
-def lower(module: Module, cells: Iterable[Cell], sources: Sources) -> None:
-    bits, sums = module.bits, []
-    for cell in cells:
-        if cell.type in _SUMS:
-            sums.append(cell)
+def lower(bits: Bits, cells: Mapping[str, Cell], sources: Sources) -> None:
+    for name, cell in cells.items():
+        if cell.type == "$_BUF_":
+            bits.connect(cell.ports["Y"], cell.ports["A"])
         elif cell.type in _REGISTERS:
             _register(bits, cell)
-        elif (result := _logic(bits, cell)) is not None:
+        elif cell.type[0] != "$":
+            raise sources.error(f"module {quoted(cell.type)} is a black box, with no logic", cell.place)
+        elif cell.type not in _SUMS and cell.type not in _REMARKS:
+            is_case = cell.type == "$eq" and "$procmux$" in name  # `case` compares as === does
+            if (result := _logic(bits, cell._replace(type="$eqx") if is_case else cell)) is None:
+                cause = f"this becomes Yosys's {quoted(cell.type)} cell, which cannot be compiled"
+                raise sources.error(cause, cell.place)
             result = [bits.invert(bit) for bit in result] if cell.type in _INVERTING else result
             bits.connect(cell.ports["Y"], fit(result, len(cell.ports["Y"])))
-        elif cell.type[0] == "\\":
-            raise sources.error(f"module {quoted(cell.type[1:])} is a black box, with no logic", cell.place)
-        elif cell.type not in _REMARKS:
-            raise sources.error(f"this becomes Yosys's {quoted(cell.type)} cell, which cannot be compiled", cell.place)
-    _sums(module, sums)
+    _sums(bits, cells.values())
 
 
 def _logic(bits: Bits, cell: Cell) -> Word | None:
@@ -57,8 +59,8 @@ def _logic(bits: Bits, cell: Cell) -> Word | None:
         return [bits.gate(Op.AND if kind == "$logic_and" else Op.OR, bits.gate(Op.OR, *a), bits.gate(Op.OR, *b))]
     if kind in ("$eq", "$ne", "$eqx", "$nex"):
         pairs = zip(*(fit(word, max(len(a), len(b)), is_signed) for word in (a, b)), strict=True)
-        if kind.endswith("x") or "$procmux$" in cell.name:  # `case` compares as === does
-            return [bits.gate(Op.AND, *(bits.gate(Op.SAME, *(X if n == Z else n for n in pair)) for pair in pairs))]
+        if kind.endswith("x"):
+            return [bits.gate(Op.AND, *(bits.gate(Op.SAME, *pair) for pair in pairs))]
         return [bits.gate(Op.AND, *(bits.invert(bits.gate(Op.XOR, *pair)) for pair in pairs))]
     if kind in ("$gt", "$ge", "$lt", "$le"):
         return [arithmetic.exceeds(bits, *((a, b) if kind[1] == "g" else (b, a)), is_signed, kind[2] == "e")]
@@ -100,18 +102,19 @@ def _shift(bits: Bits, cell: Cell) -> Word:
     return bits.choose(is_beyond, [fill] * width, word)
 
 
-def _sums(module: Module, cells: list[Cell]) -> None:
+def _sums(bits: Bits, cells: Collection[Cell]) -> None:
     """An expression such as a + b - c * d becomes one sum, with no adder for its inner results."""
-    bits = module.bits
-    results = {y: cell for cell in cells if isinstance(y := cell.ports["Y"], range) and y and module.readers[y[0]] == 1}
+    sums = [cell for cell in cells if cell.type in _SUMS]
+    inputs = (word for cell in (cells if len(sums) > 1 else ()) for port, word in cell.ports.items() if port != "Y")
+    readers = Counter(bit for word in inputs for bit in word)
+    read_once = {cell.ports["Y"]: cell for cell in sums if {readers[bit] for bit in cell.ports["Y"]} == {1}}
 
     def inner(cell: Cell, port: str) -> Cell | None:
-        word = cell.ports.get(port)
-        is_whole = isinstance(word, range) and len(word) >= len(cell.ports["Y"]) and cell.type != "$mul"
-        return results.get(word) if is_whole and isinstance(word, range) else None
+        word = cell.ports.get(port, ())
+        return read_once.get(word) if len(word) >= len(cell.ports["Y"]) and cell.type != "$mul" else None
 
-    absorbed = {part.name for cell in cells for port in "AB" if (part := inner(cell, port))}
-    for root in (cell for cell in cells if cell.name not in absorbed):
+    absorbed = {part.ports["Y"] for cell in sums for port in "AB" if (part := inner(cell, port))}
+    for root in (cell for cell in sums if cell.ports["Y"] not in absorbed):
         width = len(root.ports["Y"])
         addends: list[arithmetic.Term] = []
         pending = [(root, False)]

@@ -24,7 +24,9 @@ _FIND_TOP = f"{_LIST} * c:* %M %d; hierarchy -check -auto-top"  # lists the modu
 _TAKE_TOP = f"{_LIST}; read_rtlil top.il; hierarchy -check -top $holder; delete $holder; hierarchy -auto-top"
 _ELABORATE = (
     "proc -noopt -norom; setattr -unset keep_hierarchy; setattr -mod -unset keep_hierarchy; flatten -wb; "
-    "hierarchy -purge_lib; memory_collect; memory_map; write_rtlil design.il"
+    "hierarchy -purge_lib; opt_expr -keepdc t:$meminit*; memory_collect; memory_map; "
+    # Without a buffer before each named wire, two drivers of one wire would become a single net.
+    "insbuf w:* w:$* %d; write_json design.json"
 )
 _BRINGS_IN = re.compile(r'(`include\s*+|\$readmem[bh]\s*+\(\s*+)"([^"\n]{1,4096})"')
 _PLACE = re.compile(r"source(\d+)\.v:(\d+)")
@@ -67,7 +69,7 @@ class Sources:
 
 
 def elaborate(sources: Sources, folder: Path, top: str | None, is_system_verilog: bool) -> Path:
-    """The top module, flat and without processes, as a file of RTLIL."""
+    """The top module, flat and without processes, as a file of JSON."""
     if top is not None:
         if not re.fullmatch(r"\S+", top := top.strip().removeprefix("\\")) or not top.isprintable():
             raise sources.error(f"--top must be a module's name, not {quoted(top)}")
@@ -85,7 +87,7 @@ def elaborate(sources: Sources, folder: Path, top: str | None, is_system_verilog
             raise sources.error("the file has no module, or none that is not part of another")
     if status:
         raise _failure(sources, folder / "log.txt", status, is_system_verilog)
-    return folder / "design.il"
+    return folder / "design.json"
 
 
 def _run(script: str, folder: Path, sources: Sources) -> int:
