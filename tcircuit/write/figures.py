@@ -84,10 +84,12 @@ def of_learning(learning: Learning) -> Figure:
     if not height:
         _draw_epochs(figure, learning)
         return figure
-    top, bottom = figure.subfigures(2, 1, height_ratios=(height, 3.2))
+    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, 1, height_ratios=(height, 3.2)))
     if frames:
         names = ", ".join(map(_text, units[0].sources))
-        top.suptitle(f"The boundary of {_text(units[0].name)} as the {learning.settings.rule} rule moves (bias, {names})")
+        top.suptitle(
+            f"The boundary of {_text(units[0].name)} as the {learning.settings.rule} rule moves (bias, {names})"
+        )
         for k, (frame, cause) in enumerate(frames):
             _draw_frame(top.add_subplot(ceil(len(frames) / across), across, k + 1), frame, cause)
     else:
@@ -99,7 +101,10 @@ def of_learning(learning: Learning) -> Figure:
 def _one_layer(circuit: Circuit, units: list[Unit]) -> Network:
     """Each output's unit, reading both inputs, under a name that no input has."""
     names = [unit.name + "'" * (unit.name in circuit.inputs) * max(map(len, circuit.inputs)) for unit in units]
-    wired = (Unit(name, dict.fromkeys(circuit.inputs, 0) | dict(u.weights), u.threshold) for name, u in zip(names, units, strict=True))
+    wired = (
+        Unit(name, dict.fromkeys(circuit.inputs, 0) | dict(u.weights), u.threshold)
+        for name, u in zip(names, units, strict=True)
+    )
     return Network(circuit.inputs, tuple(wired), tuple(map(Output, circuit.outputs, names)))
 
 
@@ -116,7 +121,9 @@ def _planes(
     for unit in network.units:
         fits_inputs = len(network.inputs) == 2 and unit.weights and set(unit.weights) <= set(network.inputs)
         if fits_inputs or len(unit.weights) == 2:
-            readers[network.inputs if fits_inputs else tuple(sorted(unit.weights, key=position.__getitem__))].append(unit)
+            readers[network.inputs if fits_inputs else tuple(sorted(unit.weights, key=position.__getitem__))].append(
+                unit
+            )
     planes = []
     for pair, units in list(readers.items())[:_MOST_PLANES]:
         lines = []
@@ -124,7 +131,9 @@ def _planes(
             bias, *rest = weights[unit.name]
             by_source = dict(zip(unit.weights, rest, strict=True))
             numbers = (bias, *(by_source.get(name, Fraction(0)) for name in pair))
-            lines.append(_Line(f"{_text(unit.name)} = {_plain(formula_of(unit), 40)}:  {_inequality(numbers, pair)}", numbers))
+            lines.append(
+                _Line(f"{_text(unit.name)} = {_plain(formula_of(unit), 40)}:  {_inequality(numbers, pair)}", numbers)
+            )
         space = "Input space" if set(pair) <= set(network.inputs) else "Hidden space"
         marked, values, labels = _points(network, source, pair, units[0])
         planes.append(_Plane(f"{space}: filled where {_text(marked)} = 1", pair, lines, values, labels, bipolar))
@@ -135,7 +144,10 @@ def _points(
     network: Network, source: Circuit | Network, pair: Sequence[str], unit: Unit
 ) -> tuple[str, dict[Corner, int], dict[Corner, str]]:
     """The signal that fills the points, which is the only output if the pair decides it; its values; their rows."""
-    values = {c: int(sum(unit.weights.get(n, 0) * x for n, x in zip(pair, c, strict=True)) >= unit.threshold) for c in _CORNERS}
+    values = {
+        c: int(sum(unit.weights.get(n, 0) * x for n, x in zip(pair, c, strict=True)) >= unit.threshold)
+        for c in _CORNERS
+    }
     if len(network.inputs) > _MOST_LABELLED_INPUTS:
         return unit.name, values, {}
     rows = all_rows(len(network.inputs))
@@ -204,7 +216,7 @@ def _draw_plane(axes: Axes, plane: _Plane, size: int) -> list[Line2D]:
     return handles
 
 
-def _draw_line(axes: Axes, line: _Line, bipolar: bool, colour: str, dashes: str) -> Line2D:
+def _draw_line(axes: Axes, line: _Line, bipolar: bool, colour: str, dashes: Any) -> Line2D:
     """Shade the part of the frame where the sum is positive, and draw its edge."""
     scale = max(map(abs, line.weights)) or 1
     bias, *weights = (float(weight / scale) for weight in line.weights)
@@ -224,7 +236,9 @@ def _draw_line(axes: Axes, line: _Line, bipolar: bool, colour: str, dashes: str)
         axes.plot(*np.transpose(ends), color=colour, linestyle=dashes, linewidth=2)
         middle = np.mean(ends, 0)
         tip = middle + 0.17 * normal / np.hypot(*normal)
-        axes.annotate("", tuple(tip), tuple(middle), arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0})
+        axes.annotate(
+            "", tuple(tip), tuple(middle), arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0}
+        )
     return Line2D([], [], color=colour, linestyle=dashes, linewidth=2)
 
 
@@ -256,11 +270,11 @@ def _draw_epochs(figure: Any, learning: Learning) -> None:
 def _inequality(weights: Sequence[Fraction], names: Sequence[str]) -> str:
     terms = [(weight, _text(name)) for weight, name in zip(weights[1:], names, strict=True)] + [(weights[0], "")]
     text = " ".join(
-        f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 and name else readable(abs(weight), 2) + '·' * bool(name)}{name}"
+        ("− " if weight < 0 else "+ ") + (name if abs(weight) == 1 and name else f"{readable(abs(weight), 2)} {name}")
         for weight, name in terms
         if weight
     )
-    return f"{text.removeprefix('+ ') or 0} > 0"
+    return f"{text.removeprefix('+ ').strip() or 0} > 0"
 
 
 def _text(name: str) -> str:

@@ -1,0 +1,151 @@
+"""`tcircuit explain`: whether one unit is enough and why, or what each unit of a network computes."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tcircuit.cli import options, report
+from tcircuit.cli.console import columns, count, print_json, say, shorten
+from tcircuit.describe import comparison_of, numbers_of, quote
+from tcircuit.errors import UndecidedError
+from tcircuit.explanation import Explanation, OutputExplanation, explain
+from tcircuit.network import Network, Unit
+from tcircuit.witness import Witness
+from tcircuit.write import plots
+
+_MOST_ARGUED = 4  # outputs; more get a line each
+_MOST_SPELLED = 12  # inputs
+_MOST_TABLE_INPUTS = 6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    parser.add_argument("--bipolar", action="store_true", help="give the weights for signals of -1 and +1")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the decision lines as .svg, .png or .pdf")
+
+
+def run(args: Namespace) -> int:
+    if args.plot:
+        options.protect(args.source, [args.plot])
+        plots.check_path(args.plot)
+    source = options.read(args)
+    result = explain(source)
+    if args.plot:
+        result.plot(args.plot)
+    if args.json:
+        print_json(result.as_json())
+    else:
+        report.say_reading(source, args.full)
+        if isinstance(source, Network):
+            say(*_network(result, source, args.bipolar, args.full))
+        else:
+            say("\n\n".join(_function(result, args.bipolar, args.full)))
+        report.say_written([args.plot] if args.plot else [])
+    is_open = not isinstance(source, Network) and any(output.threshold_function is None for output in result.outputs)
+    return UndecidedError.exit_status if is_open else 0
+
+
+def _function(result: Explanation, bipolar: bool, full: bool) -> Iterator[str]:
+    if full or len(result.outputs) <= _MOST_ARGUED:
+        for output in result.outputs:
+            if output.unit:
+                yield "\n".join(_enough(output.unit, output.smallest, bipolar, full))
+            elif output.witness:
+                yield "\n".join(_not_enough(output.name, output.witness, result.source.inputs))
+            else:
+                yield f"{quote(output.name)}: undecided. Neither one unit nor a witness against one was found."
+        return
+    shown = result.outputs[: report.MOST_UNITS]
+    yield "\n".join(columns([["output", "one unit?", "why"], *([quote(o.name), *_in_brief(o)] for o in shown)]))
+    answers = Counter(output.threshold_function for output in result.outputs)
+    undecided = f", and {answers[None]:,} undecided" * bool(answers[None])
+    yield (
+        f"One unit is enough for {answers[True]:,} of {count(len(result.outputs), 'output')}{undecided}. "
+        "Add --full for every argument."
+    )
+
+
+def _in_brief(output: OutputExplanation) -> tuple[str, str]:
+    if output.unit:
+        return "yes", shorten(comparison_of(output.unit), 90)
+    return ("no", shorten(str(output.witness), 90)) if output.witness else ("undecided", "")
+
+
+def _enough(unit: Unit, is_smallest: bool, bipolar: bool, full: bool) -> Iterator[str]:
+    name, typed = quote(unit.name), comparison_of(unit)
+    if not unit.weights:
+        yield f"{name} is always {int(unit.threshold <= 0)}: one unit with no inputs is enough."
+        return
+    yield f"{name} is a threshold function: one unit is enough."
+    yield f"    {name} = {typed if full else shorten(typed, 400)}"
+    if full or len(unit.weights) <= _MOST_SPELLED:
+        weights = ", ".join(f"{quote(source)} {weight:+}" for source, weight in unit.weights.items())
+        signals = " for signals of -1 and +1" * bipolar
+        yield f"The weights are {weights}, and the bias is {numbers_of(unit, 'bias', bipolar)}{signals}."
+        yield "The unit fires when bias + weighted sum > 0."
+    total = sum(map(abs, unit.weights.values()))
+    if is_smallest:
+        yield f"No integer weights are smaller: their absolute values add up to {total:,}."
+    else:
+        yield "There may be smaller integer weights."
+
+
+def _not_enough(name: str, witness: Witness, inputs: Sequence[str]) -> Iterator[str]:
+    """The argument by contradiction that a course gives for XOR."""
+    size = len(witness.true_rows)
+    used = [k for k in range(len(inputs)) if any(row[k] == "1" for row in witness.true_rows)]
+    order = " ".join(map(quote, inputs)) if len(inputs) <= _MOST_SPELLED else "the inputs in their order"
+    yield f"{quote(name)} is not a threshold function: one unit is not enough."
+    yield f"With rows written as {order}, {size} true rows add up, column by column, to {size} false rows:"
+    yield f"    {witness}"
+    if len(used) > _MOST_SPELLED:
+        yield "So the two sides have the same total weighted sum, whatever the weights. But a unit would need that"
+        yield "total to be above its threshold on the left, and not on the right. No such unit exists."
+        return
+
+    def total(rows: Sequence[str]) -> str:
+        terms = [(len(rows), "bias"), *((sum(row[k] == "1" for row in rows), f"w({quote(inputs[k])})") for k in used)]
+        return " + ".join(term if times == 1 else f"{times}·{term}" for times, term in terms if times)
+
+    yield "Suppose that a unit computes it, firing when bias + weighted sum > 0. Then:"
+    lines = [
+        [f"    {row} is {value}, so", total([row]), sign, f"(used {times} times)" * (times > 1)]
+        for rows, value, sign in ((witness.true_rows, "true", " > 0"), (witness.false_rows, "false", "<= 0"))
+        for row, times in Counter(rows).items()
+    ]
+    yield from columns(lines)
+    yield f"Adding the true rows gives {total(witness.true_rows)} > 0."
+    yield f"Adding the false rows gives {total(witness.false_rows)} <= 0."
+    yield "These contradict each other, so no such unit exists."
+
+
+def _network(result: Explanation, network: Network, bipolar: bool, full: bool) -> Iterator[str]:
+    def cut(formula: str | None) -> str:
+        return (formula or "") if full else shorten(formula or "", 60)
+
+    units = result.units if full else result.units[: report.MOST_UNITS]
+    rows = [[quote(u.name), cut(u.formula), cut(u.function) * (u.function != u.formula)] for u in units]
+    if rows:
+        yield from columns([["unit", "computes", "which is" * any(row[2] for row in rows)], *rows])
+        yield from _more(len(result.units) - len(units), "unit")
+        yield ""
+    inputs = len(network.inputs)
+    if result.codes and (full or (inputs <= _MOST_TABLE_INPUTS and len(result.units) <= report.MOST_UNITS)):
+        yield from report.table_lines(network, 1 << inputs, bipolar=bipolar)
+        if result.hidden:
+            codes = count(len({code.hidden for code in result.codes}), "different code")
+            yield f"The hidden units give the {count(len(result.codes), 'row')} {codes}."
+        yield ""
+    outputs = result.outputs if full else result.outputs[: report.MOST_UNITS]
+    for output in outputs:
+        yield f"{quote(output.name)} = {output.formula if full else shorten(output.formula or '', 400)}"
+        if output.unit and output.unit.weights:
+            yield f"    One unit is enough: {_in_brief(output)[1]}"
+        elif output.witness:
+            yield f"    One unit is not enough: true rows add up to false rows, {_in_brief(output)[1]}"
+    yield from _more(len(result.outputs) - len(outputs), "output")
+
+
+def _more(number: int, noun: str) -> list[str]:
+    return [f"... and {count(number, f'more {noun}')}. Add --full for all of them."] if number else []

@@ -1,0 +1,179 @@
+"""A training as a course would print it: the steps, the weights beside the compiled ones, and why it ended."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import floor
+
+from tcircuit.cli import report
+from tcircuit.cli.console import columns, count, say, shorten
+from tcircuit.describe import numbers_of, quote
+from tcircuit.learning import LearnedUnit, Learning, Settings
+from tcircuit.learning.result import readable
+from tcircuit.learning.rule import MOST_STEPS
+
+_MOST_STEPS = 120  # of a trace, without --full
+_MOST_WEIGHTS, _MOST_MISSES, _MOST_FAILURES = 9, 8, 5
+_LEAST_SQUARES = ("lms", "eg", "lms-direct")
+
+
+def say_learning(result: Learning, show: str, full: bool) -> None:
+    settings, units = result.settings, result.units
+    is_listed = full or len(units) <= report.MOST_UNITS
+    if settings.trace:
+        for unit in units if is_listed else units[:1]:
+            say(*_trace(unit, settings, full), "")
+    if units and is_listed:
+        say(*_table(result, show, full), "")
+    if len(units) == 1 and (bound := units[0].training.bound) and bound.is_widest:
+        widest = _vector(bound.separator, Settings(), full)
+        say(
+            f"The convergence theorem allows β·|w*|²/α² = {readable(bound.updates)} updates: β = {bound.beta}, and the",
+            f"maximum-margin separator w* = {widest} has α = {readable(bound.alpha)}.",
+            "",
+        )
+    failures = [unit for unit in units if not unit.converged]
+    if failures and result.is_end_to_end:
+        say(*_end_to_end_failure(result, full), "")
+    else:
+        for unit in failures if full else failures[:_MOST_FAILURES]:
+            say(*_failure(unit, settings, full), "")
+    say(_verdict(result, len(failures)) + " Add --full to list the units." * (not is_listed))
+
+
+def _verdict(result: Learning, failures: int) -> str:
+    units, rule = result.units, result.settings.rule
+    if failures:
+        what = "the network" if result.is_end_to_end else f"{failures:,} of {count(len(units), 'unit')}"
+        return f"Failed: the {rule} rule did not learn {quote(units[0].name) if len(units) == 1 else what}."
+    updates = units[0].updates if result.is_end_to_end and units else sum(unit.updates for unit in units)
+    work = count(updates, "update")
+    if units and (len(units) == 1 or result.is_end_to_end):
+        work += f" and {count(units[0].epochs, 'epoch')}"
+    return f"The {rule} rule learned {count(len(units), 'unit')} in {work}. Proved {result.proof}."
+
+
+def _table(result: Learning, show: str, full: bool) -> list[str]:
+    settings = result.settings
+    fires = ">" if settings.fire == "gt" else ">="
+    rows: list[dict[str, str]] = []
+    for unit in result.units:
+        training = unit.training
+        row = {"unit": quote(unit.name), "reads": _listed(list(map(quote, unit.sources)), full)}
+        if unit.compiled:
+            level, weights = (
+                numbers_of(unit.compiled, show, settings.bipolar),
+                list(map(str, unit.compiled.weights.values())),
+            )
+            row["compiled"] = (
+                f"({_listed([level.lstrip('+'), *weights], full)})"
+                if show == "bias"
+                else f"({_listed(weights, full)}) >= {level}"
+            )
+        column = "learned" if result.equivalent else "last weights"
+        if show == "bias":
+            row[column] = _vector([training.bias, *training.weights], settings, full)
+        else:
+            row[column] = f"{_vector(training.weights, settings, full)} {fires} {_number(-training.bias, settings)}"
+        if not result.is_end_to_end:
+            bound = training.bound
+            row["updates"] = f"{training.updates:,}"
+            row["bound"] = f"{floor(bound.updates):,}{'*' * (not bound.is_widest)}" if bound else ""
+            row["epochs"] = f"{training.epochs:,}"
+            row["counterexamples"] = f"{training.examples:,}" if training.sampled else ""
+            row["outcome"] = "" if result.equivalent else training.outcome
+        rows.append(row)
+    heads = [head for head in rows[0] if any(row[head] for row in rows)]
+    numeric = [k for k, head in enumerate(heads) if head in ("updates", "bound", "epochs", "counterexamples")]
+    lines = columns([heads, *([row[head] for head in heads] for row in rows)], right=numeric)
+    if show == "bias":
+        lines.append(f"The bias comes first. A unit fires when bias + weighted sum {fires} 0.")
+    if settings.bipolar:
+        lines.append("Signals are -1 and +1.")
+    if any(row.get("bound", "").endswith("*") for row in rows):
+        lines.append("* From a separator that need not have the maximum margin, so the bound holds but may be loose.")
+    return lines
+
+
+def _trace(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]:
+    training, steps = unit.training, unit.training.steps
+    shown = steps if full else steps[:_MOST_STEPS]
+    signs = ("-1", "+1") if settings.bipolar or settings.rule in _LEAST_SQUARES else ("0", "1")
+    inputs = unit.sources[: len(steps[0].row)] if steps else ()
+    is_spread = len(inputs) < _MOST_WEIGHTS
+
+    def cells(row: str) -> list[str]:
+        return [("-1", "+1")[int(bit)] if settings.bipolar else bit for bit in row] if is_spread else [row]
+
+    heads = ["epoch", *(map(quote, inputs) if is_spread else ["row"]), "sum", "output", "target"]
+    rows = [[*heads, "weights after"], [""] * len(heads) + [_vector(training.start, settings, full)]]
+    for step in shown:
+        after = _vector(step.weights, settings, full) if step.changed else ""
+        total = _number(step.sum, settings)
+        rows.append([str(step.epoch), *cells(step.row), total, signs[step.output], signs[step.target], after])
+    yield f"Training {quote(unit.name)}, whose weights are ({_listed(['bias', *map(quote, unit.sources)], full)}):"
+    yield from columns(rows, right=range(len(heads)))
+    if len(shown) < len(steps):
+        yield f"... the first {len(shown)} steps. Add --full for more."
+    elif len(steps) >= MOST_STEPS:
+        yield f"... a trace keeps its first {len(steps):,} steps."
+
+
+def _failure(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]:
+    training, name = unit.training, quote(unit.name)
+    weights, epochs = _vector([training.bias, *training.weights], settings, full), count(training.epochs, "epoch")
+    step = "--alpha" if settings.rule in ("winnow", "eg") else "--rate"
+    if training.outcome == "cycle":
+        yield f"{name}: a cycle. After {epochs} the weights are back at {weights}, so training would never end."
+    elif training.outcome == "settled":
+        yield f"{name}: the weights settle at {weights}, which is wrong on {count(training.wrong, 'row')}:"
+    elif training.outcome == "diverged":
+        yield f"{name}: the weights grew without bound. A smaller {step} may help."
+    else:
+        cure = "" if training.witness else f" Try a larger --max-epochs, or another {step}."
+        yield f"{name}: still wrong on {count(training.wrong, 'row')} after {epochs}.{cure}"
+    if training.outcome in ("settled", "limit"):
+        yield from _misses(unit, full)
+    if witness := training.witness:
+        text = str(witness) if full else shorten(str(witness), 400)
+        yield f"No weights can be right. The true rows on the left add up to the false rows on the right: {text}."
+        yield "Both sides have the same total under any weights, so one cannot be above 0 and the other not."
+        if not unit.compiled:
+            yield "Leave out --single to learn a network, or give the unit more features with --products."
+    elif training.outcome == "settled" and settings.rule in _LEAST_SQUARES:
+        yield f"The {settings.rule} rule minimises the squared error, not the mistakes."
+        yield "The perceptron rule finds weights that are right on every row whenever there are any."
+
+
+def _end_to_end_failure(result: Learning, full: bool) -> Iterator[str]:
+    training = result.units[0].training
+    if training.outcome == "diverged":
+        yield "The weights grew without bound. A smaller --rate may help."
+        return
+    yield (
+        f"After {count(training.epochs, 'epoch')} the thresholded network is wrong on {count(training.wrong, 'row')}, "
+        f"and the logistic one has a mean squared error of {training.errors[-1]:.3g}."
+    )
+    for unit in result.units:
+        yield from (f"  {quote(unit.name)},{line[1:]}" for line in _misses(unit, full))
+    yield "Right weights exist for this wiring. Another --seed or --rate, or more --max-epochs, may find some."
+
+
+def _misses(unit: LearnedUnit, full: bool) -> Iterator[str]:
+    misses = unit.training.misses
+    shown = misses if full else misses[:_MOST_MISSES]
+    for row, target, total in shown:
+        yield f"  row {row} should be {('false', 'true')[target]}, but its sum is {readable(total)}"
+    if len(shown) < len(misses):
+        yield "  ... add --full for more"
+
+
+def _number(number: Fraction, settings: Settings) -> str:
+    return str(number) if settings.rule == "perceptron" and number.denominator < 10**6 else readable(number)
+
+
+def _vector(numbers: Sequence[Fraction], settings: Settings, full: bool) -> str:
+    return f"({_listed([_number(number, settings) for number in numbers], full)})"
+
+
+def _listed(items: Sequence[str], full: bool) -> str:
+    return ", ".join(items if full or len(items) <= _MOST_WEIGHTS else [*items[:4], f"... {len(items) - 4:,} more"])

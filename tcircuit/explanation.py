@@ -1,0 +1,134 @@
+"""Why a function does or does not fit in one unit, and what each unit of a network computes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import NamedTuple
+
+from tcircuit import phrasing, tables
+from tcircuit.circuit import Circuit
+from tcircuit.convert import as_circuit
+from tcircuit.describe import formula_of, quote
+from tcircuit.evaluation import all_rows
+from tcircuit.network import Network, Unit
+from tcircuit.separability import MOST_TABULATED, Separability, cone, decide
+from tcircuit.tabulation import hidden_names, spell, values_on
+from tcircuit.witness import Witness
+
+_MOST_CODED_INPUTS = 12
+_MOST_CODE_CELLS = 1 << 22
+_MOST_PHRASED = 500  # units, and outputs, that are spelled out in terms of the inputs
+
+
+class OutputExplanation(NamedTuple):
+    name: str
+    threshold_function: bool | None  # None when neither weights nor a witness were found
+    weights: Mapping[str, int] | None  # by input, without the zeros
+    threshold: int | None
+    smallest: bool  # whether it is proved that no integer weights have a smaller sum of absolute values
+    witness: Witness | None
+    formula: str | None  # in terms of the inputs if that is short; else, for a network, the unit that it comes from
+
+    @property
+    def unit(self) -> Unit | None:
+        return None if self.weights is None or self.threshold is None else Unit(self.name, self.weights, self.threshold)
+
+
+class UnitExplanation(NamedTuple):
+    name: str
+    formula: str  # in terms of what the unit reads
+    function: str | None  # in terms of the network's inputs, if that is short
+
+
+class Code(NamedTuple):
+    """One row of a network's table. Each field has a 0 or a 1 for each signal."""
+
+    inputs: str
+    hidden: str
+    outputs: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`units`, `hidden` and `codes` are for a network, and `codes` for one with few inputs."""
+
+    source: Circuit | Network = field(repr=False)
+    outputs: tuple[OutputExplanation, ...]
+    units: tuple[UnitExplanation, ...] = ()
+    hidden: tuple[str, ...] = field(default=(), repr=False)
+    codes: tuple[Code, ...] = field(default=(), repr=False)
+
+    def as_json(self) -> dict[str, object]:
+        fields: dict[str, object] = {"inputs": list(self.source.inputs), "outputs": list(map(_as_json, self.outputs))}
+        if isinstance(self.source, Network):
+            fields |= {"units": [unit._asdict() for unit in self.units], "hidden": list(self.hidden)}
+            fields |= {"codes": [code._asdict() for code in self.codes]} if self.codes else {}
+        return fields
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draw the decision lines of the units with two inputs, as .svg, .png or .pdf."""
+        from tcircuit.write import plots
+
+        plots.save(plots.explanation_figure(self), path)
+
+
+def explain(source: Circuit | Network) -> Explanation:
+    circuit = as_circuit(source)
+    answers = decide(circuit, compiling=isinstance(source, Circuit))
+    origins = [None] * len(answers) if isinstance(source, Circuit) else [quote(name) for _, name in source.outputs]
+    outputs = tuple(_output(circuit, k, answer, origins[k]) for k, answer in enumerate(answers))
+    if isinstance(source, Circuit):
+        return Explanation(source, outputs)
+    units = zip(source.units, _functions(source), strict=True)
+    return Explanation(
+        source,
+        outputs,
+        tuple(UnitExplanation(unit.name, formula_of(unit), function) for unit, function in units),
+        tuple(hidden_names(source)),
+        _codes(source),
+    )
+
+
+def _output(circuit: Circuit, k: int, answer: Separability, origin: str | None) -> OutputExplanation:
+    name, (unit, is_smallest, witness, is_tabulated) = circuit.outputs[k], answer
+    if unit:
+        return OutputExplanation(name, True, unit.weights, unit.threshold, is_smallest, None, formula_of(unit))
+    formula = None
+    if is_tabulated and k < _MOST_PHRASED:
+        part = cone(circuit, k)
+        formula = phrasing.formula_of_table(*part.tables()[0], part.inputs)
+    return OutputExplanation(name, False if witness else None, None, None, False, witness, formula or origin)
+
+
+def _functions(network: Network) -> list[str | None]:
+    inputs, names = set(network.inputs), [unit.name for unit in network.units]
+    count, functions = len(inputs), []
+    is_small = count <= MOST_TABULATED and len(names) <= _MOST_PHRASED
+    values = network.evaluate(all_rows(count), names) if is_small else None
+    for k, unit in enumerate(network.units):
+        function = None
+        if inputs.issuperset(unit.weights):
+            function = formula_of(unit)
+        elif values is not None:
+            on = tables.pack(values[:, k] > 0)
+            function = phrasing.formula_of_table(on, on ^ tables.ones(count), network.inputs)
+        functions.append(function)
+    return functions
+
+
+def _codes(network: Network) -> tuple[Code, ...]:
+    count, hidden = len(network.inputs), len(hidden_names(network))
+    if count > _MOST_CODED_INPUTS or (hidden + len(network.outputs)) << count > _MOST_CODE_CELLS:
+        return ()
+    rows = all_rows(count)
+    texts = [[line.tobytes().decode() for line in spell(part)] for part in (rows, values_on(network, rows, True))]
+    return tuple(Code(row, values[:hidden], values[hidden:]) for row, values in zip(*texts, strict=True))
+
+
+def _as_json(output: OutputExplanation) -> dict[str, object]:
+    fields: dict[str, object] = {"name": output.name, "threshold_function": output.threshold_function}
+    if output.weights is not None:
+        fields |= {"weights": dict(output.weights), "threshold": output.threshold, "smallest": output.smallest}
+    if output.witness:
+        fields["witness"] = output.witness.as_json()
+    return fields | ({"formula": output.formula} if output.formula else {})

@@ -1,0 +1,118 @@
+"""Labelled examples, held as integers so that every verdict on them is exact."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tcircuit.errors import InputError
+from tcircuit.learning.settings import Fire, exact
+
+Whole = NDArray[Any]  # int64, or Python's ints where those could overflow
+Weights = tuple[Fraction, ...]  # the bias first
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """`matrix[k] / scale` is what the learner sees of example k: the bias input of +1, and then the features."""
+
+    rows: NDArray[Any]  # as the user knows them
+    matrix: Whole
+    targets: NDArray[np.int64]  # -1 or +1
+    scale: int = 1
+    sampled: bool = False  # they are only some rows of a function, and one that a unit is known to compute
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @classmethod
+    def of_bits(
+        cls,
+        rows: NDArray[Any],
+        labels: NDArray[Any],
+        bipolar: bool,
+        products: Sequence[Sequence[int]] = (),
+        sampled: bool = False,
+    ) -> "Examples":
+        """Rows of 0 and 1. Each of `products` lists the columns whose product is one more feature."""
+        signals = 2 * rows.astype(np.int64) - 1 if bipolar else rows.astype(np.int64)
+        features = [np.ones(len(rows), np.int64), signals, *(signals[:, list(p)].prod(1) for p in products)]
+        return cls(rows, np.column_stack(features), np.where(labels, 1, -1), sampled=sampled)
+
+    @classmethod
+    def of_numbers(cls, rows: ArrayLike, labels: ArrayLike, bipolar: bool) -> "Examples":
+        """Any numbers, with labels of 0 and 1 or of -1 and +1."""
+        try:
+            table, answers = np.asarray(rows), np.asarray(labels)
+        except ValueError:
+            raise InputError("the rows are not all of one length") from None
+        if table.ndim != 2 or not len(table) or answers.shape != table.shape[:1]:
+            shapes = f"{table.shape} and {answers.shape}"
+            raise InputError(f"examples are one or more rows of numbers with a label each, but the shapes are {shapes}")
+        if not any(((answers == low) | (answers == 1)).all() for low in (0, -1)):
+            raise InputError("labels must be 0 and 1, or -1 and +1")
+        if ((table == 0) | (table == 1)).all():
+            return cls.of_bits((table == 1).astype(np.int8), answers == 1, bipolar)
+        if bipolar:
+            raise InputError("bipolar turns 0 and 1 into -1 and +1, but these rows hold other numbers")
+        values = [
+            [Fraction(1), *(exact(value, f"each value in row {k}") for value in row)] for k, row in enumerate(table)
+        ]
+        scale = lcm(*{value.denominator for row in values for value in row})
+        matrix = np.array([[int(value * scale) for value in row] for row in values], object)
+        return cls(table, narrow(matrix, len(values[0]) * largest(matrix) ** 2), np.where(answers == 1, 1, -1), scale)
+
+    @cached_property
+    def signed(self) -> Whole:
+        """Each example times its target. Weights are right on the examples where their sum over this is positive."""
+        return self.matrix * self.targets[:, None]
+
+    @cached_property
+    def floats(self) -> NDArray[np.float64]:
+        return np.asarray(self.matrix / self.scale, np.float64)
+
+    @cached_property
+    def longest(self) -> Fraction:
+        """The largest squared length of an example, which the convergence theorem calls β."""
+        return Fraction(int((self.matrix * self.matrix).sum(1).max(initial=self.scale**2)), self.scale**2)
+
+    @cached_property
+    def are_bits(self) -> bool:
+        return bool(((self.rows == 0) | (self.rows == 1)).all())
+
+    def least(self, fire: Fire) -> NDArray[np.int64]:
+        """The least signed sum, in integers, at which each example is right: `fire` decides whom a tie favours."""
+        return np.asarray(self.targets == (1 if fire == "gt" else -1), np.int64)
+
+    def sums(self, weights: Sequence[Fraction]) -> tuple[Whole, int]:
+        """The weighted sum on each example, as numerators and their denominator."""
+        numerators, denominator = whole(weights)
+        reach = largest(numerators) * largest(self.matrix) * len(weights)
+        return narrow(self.matrix, reach) @ narrow(numerators, reach), denominator * self.scale
+
+    def wrong(self, weights: Sequence[Fraction], fire: Fire) -> NDArray[np.intp]:
+        return np.flatnonzero(self.sums(weights)[0] * self.targets < self.least(fire))
+
+    def name(self, k: int) -> str:
+        """An example as reports spell it: `0110`, or `(1.5, -2)`."""
+        return "".join(map(str, self.rows[k].tolist())) if self.are_bits else f"({', '.join(map(str, self.rows[k]))})"
+
+
+def whole(numbers: Sequence[Fraction]) -> tuple[Whole, int]:
+    """Numerators over the least common denominator."""
+    denominator = lcm(*(number.denominator for number in numbers))
+    return np.array([n.numerator * (denominator // n.denominator) for n in numbers], object), denominator
+
+
+def largest(numbers: Whole) -> int:
+    return int(abs(numbers).max(initial=1))
+
+
+def narrow(numbers: Whole, reach: int) -> Whole:
+    """The numbers in a type that can hold any result of magnitude `reach`."""
+    return numbers.astype(np.int64 if reach < 1 << 62 else object, copy=False)

@@ -1,0 +1,35 @@
+"""The perceptron's inner loop, compiled, for the units that take millions of updates.
+
+It works in the dual form. An update by example r adds row r of the Gram matrix to every example's signed sum,
+so looking for the next mistake costs one comparison an example and no dot product.
+"""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+
+def _run_epochs(
+    gram: NDArray[np.int32], slack: NDArray[np.int32], times: NDArray[np.int64], mistakes: NDArray[np.int32], most: int
+) -> int:
+    """Run until an epoch is clean, `mistakes` is full or `most` updates are made. Returns the number of epochs."""
+    for epoch in range(len(mistakes)):
+        made = 0
+        for r in range(len(slack)):
+            if slack[r] < 0:
+                made += 1
+                times[r] += 1
+                row = gram[r]
+                for k in range(len(slack)):
+                    slack[k] += row[k]
+        mistakes[epoch] = made
+        most -= made
+        if made == 0 or most <= 0:
+            return epoch + 1
+    return len(mistakes)
+
+
+try:
+    run_epochs = numba.njit(cache=True)(_run_epochs)
+except RuntimeError:  # a read-only install, with nowhere to keep a cache
+    run_epochs = numba.njit(cache=False)(_run_epochs)

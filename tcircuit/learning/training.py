@@ -1,0 +1,115 @@
+"""Training one unit: on given examples, or on the counterexamples of a teacher."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations
+from math import ceil, floor, gcd
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tcircuit.errors import ProofError
+from tcircuit.learning.backprop import Backprop
+from tcircuit.learning.eg import ExponentiatedGradient
+from tcircuit.learning.examples import Examples, Weights, largest, whole
+from tcircuit.learning.least_squares import LeastSquares
+from tcircuit.learning.lms import LMS
+from tcircuit.learning.perceptron import Perceptron
+from tcircuit.learning.rule import Bound, Outcome, Rule, Training
+from tcircuit.learning.settings import Settings
+from tcircuit.learning.teacher import Teacher
+from tcircuit.learning.winnow import Winnow
+
+IntegerUnit = tuple[list[int], int]  # weights and threshold, for signals of 0 and 1
+
+RULES: Mapping[str, type[Rule]] = {
+    "perceptron": Perceptron,
+    "winnow": Winnow,
+    "lms": LMS,
+    "eg": ExponentiatedGradient,
+    "lms-direct": LeastSquares,
+    "backprop": Backprop,
+}
+_KEPT_WHOLE = 1000  # the largest integer weight that is not worth rounding
+
+
+def train(rows: ArrayLike, labels: ArrayLike, **settings: Any) -> Training:
+    """Train one unit on any examples: rows of numbers, and labels of 0 and 1 or -1 and +1. Takes `Settings`' fields."""
+    chosen = Settings(**settings)
+    return on_examples(Examples.of_numbers(rows, labels, chosen.bipolar), chosen)
+
+
+def on_examples(examples: Examples, settings: Settings) -> Training:
+    rule = RULES[settings.rule](settings, examples.matrix.shape[1] - 1)
+    return rule.report(examples, rule.fit(examples))
+
+
+def on_counterexamples(weights: Sequence[int], threshold: int, settings: Settings) -> Training:
+    """Learn the function of a unit with too many rows to list: train, ask where that is wrong, and train again."""
+    teacher, rule = Teacher(weights, threshold), RULES[settings.rule](settings, len(weights))
+    rows, labels = np.zeros((0, len(weights)), np.int8), np.zeros(0, bool)
+    examples, guess = Examples.of_bits(rows, labels, settings.bipolar, sampled=True), rule.start
+    outcome: Outcome = "converged"
+    while outcome == "converged" and (found := teacher.counterexamples(*as_integers(guess, settings))):
+        rows = np.vstack([rows, np.array([row for row, _ in found], np.int8)])
+        labels = np.append(labels, [label for _, label in found])
+        examples = Examples.of_bits(rows, labels, settings.bipolar, sampled=True)
+        outcome = rule.fit(examples)
+        guess = rule.weights
+        if outcome != "converged" and not len(examples.wrong(guess, settings.fire)):
+            outcome = "converged"  # by the very last update; if there are more counterexamples, the next round fails
+        elif outcome == "converged" and len(examples.wrong(guess, settings.fire)):
+            outcome = "limit"
+    if not len(examples):  # the start was right already
+        rule.fit(examples)
+    if settings.rule == "perceptron" and not any(rule.start):
+        rule.bound = _bound(weights, threshold, settings.bipolar)
+    return rule.report(examples, outcome)
+
+
+def _bound(weights: Sequence[int], threshold: int, bipolar: bool) -> Bound:
+    """The theorem holds for any separator, and the teacher's own is at hand."""
+    bias = Fraction(1, 2) - threshold
+    separator = (2 * bias + sum(weights) if bipolar else bias, *(Fraction(weight) for weight in weights))
+    return Bound(Fraction(len(weights) + 1), separator, Fraction(1 + bipolar, 2), False)
+
+
+def as_integers(weights: Weights, settings: Settings, products: Sequence[Sequence[int]] = ()) -> IntegerUnit:
+    """The same unit with integer weights, on signals of 0 and 1, whose products are ANDs."""
+    bias, *rest = whole(weights)[0].tolist()
+    if settings.bipolar:  # multiply out each product of (2x - 1)s; its parts are all features too
+        terms = [(), *((k,) for k in range(len(rest) - len(products))), *map(tuple, products)]
+        expanded = dict.fromkeys(terms, 0)
+        for term, weight in zip(terms, [bias, *rest], strict=True):
+            for size in range(len(term) + 1):
+                for part in combinations(term, size):
+                    expanded[part] += weight * (-1) ** (len(term) - size) << size
+        bias, *rest = expanded.values()
+    divisor = gcd(*rest) or 1
+    level = Fraction(-bias, divisor)
+    return [weight // divisor for weight in rest], floor(level) + 1 if settings.fire == "gt" else ceil(level)
+
+
+def proved_integers(
+    training: Training,
+    settings: Settings,
+    is_right: Callable[[list[int], int], bool],
+    products: Sequence[Sequence[int]] = (),
+) -> IntegerUnit:
+    """The learned unit in integers, as `is_right` accepted it. Long decimals are cut as short as that allows."""
+    for weights in _roundings((training.bias, *training.weights), RULES[settings.rule].is_exact):
+        unit = as_integers(weights, settings, products)
+        if is_right(*unit):
+            return unit
+    raise ProofError("the learned weights were right, but are wrong when scaled to integers")
+
+
+def _roundings(weights: Weights, is_exact: bool) -> Iterator[Weights]:
+    numerators, denominator = whole(weights)
+    if not is_exact and largest(numerators) > _KEPT_WHOLE:
+        scale = 10
+        while scale < denominator:
+            yield tuple(Fraction(round(weight * scale), scale) for weight in weights)
+            scale *= 10
+    yield weights
