@@ -48,7 +48,7 @@ def read_source(source: str | os.PathLike[str], options: ReadOptions | None = No
     name = os.fspath(source)
     format = _known(options.format) if options.format is not None else format_of(name)
     if isinstance(source, str) and source == "-":
-        return read_file(File.standard_input(), format or "expr", options)
+        return _read_standard_input(format, options)
     if format:
         return read_file(File.open(name), format, options)
     unknown = InputError(f"the name does not tell the format; give --from with one of {', '.join(FORMATS)}", name)
@@ -83,6 +83,16 @@ def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Networ
     from tcircuit.read.ports import with_inputs
 
     return with_inputs(result, options.inputs, file)
+
+
+def _read_standard_input(format: str | None, options: ReadOptions) -> Circuit | Network:
+    file = File.standard_input()
+    try:
+        return read_file(file, format or "expr", options)
+    except InputError as error:
+        if format is None:
+            error.cause += " (standard input is read as a formula unless --from gives its format)"
+        raise
 
 
 def _read_formula(text: str, file: str | None, options: ReadOptions) -> Circuit | Network:

@@ -52,6 +52,7 @@ def _statements(file: File) -> Iterator[tuple[int, list[str]]]:
         if words and words[-1][-1] == "\\":
             first = first or line
             held += filter(None, [*words[:-1], words[-1][:-1]])
+            file.check(len(held), 2 * limits.PORTS, "words in a statement", first)
         elif words:
             yield first or line, held + words if held else words
             if first:
@@ -101,12 +102,14 @@ class _Parser:
         return self.models
 
     def _add_cover(self, signals: list[str], patterns: list[str], value: str, line: int) -> None:
-        if (cover := self._covers.get(key := (value, *patterns))) is None:
-            cover = self._covers[key] = Cover(patterns, value == "1")
         model = self.model or self._begin(".names", line)
-        model.add_gate(signals[-1], signals[:-1], cover, line)
-        model.wires += cover.wires + len(signals)
+        cells = "".join(patterns)
+        model.wires += len(signals) + len(patterns) + len(cells) - cells.count("-")
         self.file.check(model.wires, limits.WIRES, "wires", line)
+        if (cover := self._covers.get(key := (value, *patterns))) is None:
+            self.file.check(len(patterns), limits.GATES, "rows", line)
+            cover = self._covers[key] = Cover(patterns, value == "1")
+        model.add_gate(signals[-1], signals[:-1], cover, line)
 
     def _begin(self, keyword: str, line: int, name: str = "") -> Model:
         if self.models and keyword != ".model":

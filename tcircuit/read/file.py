@@ -69,6 +69,7 @@ class File:
             end = text.find("\n", start + _CHUNK)
             end = len(text) if end < 0 else end
             lines = text[start:end].split("\n")
+            self.check(len(lines[-1]), limits.LINE_LENGTH, "characters in a line", number + len(lines) - 1)
             yield from enumerate(lines, number)
             start, number = end + 1, number + len(lines)
 

@@ -30,22 +30,28 @@ class Model(Netlist[Logic]):
 def flatten(top: Model, models: Mapping[str, Model]) -> None:
     """Copy into `top` the gates of every subcircuit below it, once it is known that they fit the limits."""
     sizes: dict[str, tuple[int, ...]] = {}
+    needs: dict[str, dict[str, None]] = {}  # the inputs that a model's gates read
     for model in _bottom_up(top, models):
         _settle_ports(model, models)
         own = (len(model.logic) + len(model.instances), model.wires + len(model.nets), len(model.latches))
         gates, wires, latches = map(sum, zip(own, *(sizes[part.model] for part in model.instances), strict=True))
-        line = model.instances[0].line if model.instances else None
-        top.file.check(gates, limits.GATES, "gates, with subcircuits expanded,", line)
-        top.file.check(wires, limits.WIRES, "wires, with subcircuits expanded,", line)
-        top.file.check(latches, limits.PORTS, "latches, with subcircuits expanded,", line)
+        for part in model.instances[:1]:
+            top.file.check(gates, limits.GATES, "gates, with subcircuits expanded,", part.line)
+            top.file.check(wires, limits.WIRES, "wires, with subcircuits expanded,", part.line)
+            top.file.check(latches, limits.PORTS, "latches, with subcircuits expanded,", part.line)
         sizes[model.name] = gates, wires, latches
+        if model is not top:
+            needs[model.name] = dict.fromkeys(model.nets.names[net] for net in model.fanins if net in model.inputs)
         if model.exdc and model is not top:
             top.notes.append(f"the .exdc of subcircuit {quoted(model.name)} is not used; only the top model's is")
     pending, count = top.instances[::-1], 0
     taken = set(top.nets) if pending else set()
     while pending:
-        name, bindings, _ = pending.pop()
+        name, bindings, line = pending.pop()
         model, count = models[name], count + 1
+        if not bindings.keys() >= needs[name].keys():
+            port = next(port for port in needs[name] if port not in bindings)
+            raise top.file.error(f"input {quoted(port)} of {quoted(name)} is not connected", line)
         nets = _copy(model, top, bindings)
         for latch in model.latches:
             state = fresh(f"{name}{count}.{latch.name}", taken)

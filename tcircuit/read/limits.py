@@ -2,6 +2,7 @@
 
 FILE_BYTES = 256 << 20  # after decompression
 LINES = 20_000_000
+LINE_LENGTH = 32_000_000
 GATES = 5_000_000  # with subcircuits expanded
 WIRES = 25_000_000  # gate inputs, likewise
 PORTS = 2_000_000  # inputs and outputs each, cut latches included

@@ -133,11 +133,13 @@ def to_circuit(netlist: Netlist[Logic], cut_latches: bool, dont_cares: Mapping[i
     literals = [0] * len(names)
     for node, net in enumerate([*netlist.inputs, *(latch.state for latch in latches)], 1):
         literals[net] = 2 * node
-    named, newest = len(netlist.nets), 2 * len(builder.inputs) + 1
+    named, newest, most = len(netlist.nets), 2 * len(builder.inputs) + 1, 2 * limits.GATES
     for net, logic, fanins in netlist.ordered():
         literal = literals[net] = logic(builder, [literals[fanin] for fanin in fanins])
         if literal > newest:
             newest = literal | 1
+            if newest > most:  # a cover or a LUT is many gates
+                file.check(len(builder), limits.GATES, "gates")
             if net < named and not literal & 1:
                 builder.names[literal >> 1] = names[net]
     outputs += next_states(states, inputs + outputs)
@@ -149,24 +151,22 @@ def to_circuit(netlist: Netlist[Logic], cut_latches: bool, dont_cares: Mapping[i
 class Cover:
     """The logic of a sum of products, which is 0 instead of 1 on its cubes when `value` is false."""
 
-    __slots__ = ("cubes", "value", "wires")
+    __slots__ = ("cubes", "value")
 
     def __init__(self, patterns: Iterable[str], value: bool = True) -> None:
-        self.cubes = [[(k, c == "0") for k, c in enumerate(pattern) if c != "-"] for pattern in patterns]
+        self.cubes = [array("i", [2 * k + (c == "0") for k, c in enumerate(p) if c != "-"]) for p in patterns]
         self.value = value
-        self.wires = sum(map(len, self.cubes)) + len(self.cubes)
 
     def __call__(self, builder: CircuitBuilder, fanins: list[int]) -> int:
-        if len(self.cubes) != 1:
-            products = [builder.all_of([fanins[k] ^ inverted for k, inverted in cube]) for cube in self.cubes]
-            return builder.gate(Gate.OR if self.value else Gate.NOR, products) if products else int(not self.value)
-        cube = self.cubes[0]
-        if len(cube) > 1:
-            return builder.gate(Gate.AND if self.value else Gate.NAND, [fanins[k] ^ inverted for k, inverted in cube])
-        if not cube:
-            return int(self.value)
-        k, inverted = cube[0]
-        return builder.gate(Gate.NOT, [fanins[k]]) if inverted == self.value else fanins[k]
+        cubes = [[fanins[k >> 1] ^ k & 1 for k in cube] for cube in self.cubes]
+        if not cubes or not all(cubes):
+            return int(bool(cubes) == self.value)
+        if len(cubes) > 1:
+            return builder.gate(Gate.OR if self.value else Gate.NOR, [builder.all_of(cube) for cube in cubes])
+        if len(cubes[0]) > 1:
+            return builder.gate(Gate.AND if self.value else Gate.NAND, cubes[0])
+        k = self.cubes[0][0]
+        return builder.gate(Gate.NOT, [fanins[k >> 1]]) if k & 1 == self.value else fanins[k >> 1]
 
 
 BUFFER = Cover(["1"])

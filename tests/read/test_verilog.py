@@ -95,7 +95,8 @@ BEHAVIOURS = {
     "vector that feeds itself": "wire [4:0] c = {c[3:0] ^ i[4:1], i[0]}; always @* o = c[4:1];",
     "table": """reg [3:0] rom [0:7]; integer k; initial for (k = 0; k < 8; k = k + 1) rom[k] = k * k + 3;
         always @(i) o = rom[i[2:0]];""",
-    "function": "function [3:0] f(input [2:0] p, q); f = p > q ? p - q : q - p; endfunction always @* o = f(i, i >> 3);",
+    "function": """function [3:0] f(input [2:0] p, q); f = p > q ? p - q : q - p; endfunction
+        always @* o = f(i, i >> 3);""",
     "primitives": "wire p, q; nand (p, i[0], i[1], i[2]); xnor (q, p, i[3], i[4]); always @* o = {p, q};",
     "wired or": "wor w; assign w = i[0]; assign w = i[1]; always @* o = w;",
 }

@@ -1,0 +1,77 @@
+import json
+from pathlib import Path
+
+import pytest
+from reading import assert_refused, columns, read, refusal
+
+from tcircuit.read import read_source
+
+# Every release must load this file as it is. Never change it; add another beside it.
+VERSION_1 = Path(__file__).parent / "samples/version1.json"
+TEXT = VERSION_1.read_text("utf-8")
+
+
+def test_version_1_loads():
+    network = read_source(VERSION_1)
+    assert network.inputs == ("a", "b", "unused", "é[0]")
+    assert network.units[1] == ("y", {"a": 1, "b": 1, "h1": -2}, 1)
+    assert columns(network) == {
+        "y": "0000111111110000",
+        "again": "0000111111110000",
+        "b": "0000111100001111",
+        "one": "1111111111111111",
+        "big": "0000000010101010",
+    }
+
+
+def test_a_saved_network_loads_as_it_was(tmp_path):
+    network = read_source(VERSION_1)
+    network.save(tmp_path / "again.json")
+    assert read_source(tmp_path / "again.json") == network
+
+
+def test_unknown_keys_and_another_layout_change_nothing():
+    document = json.loads(TEXT) | {"author": None, "scale": 0.5}
+    document["units"][0]["colour"] = ["red"]
+    assert read("json", json.dumps(document, indent="\t")) == read_source(VERSION_1)
+
+
+def test_a_newer_version_is_refused_as_such_whatever_it_holds():
+    assert_refused("json", '{"format": "tcircuit-network", "version": 2, "layers": []}', None, "from a newer tcircuit")
+
+
+def test_every_cut_is_refused_as_such():
+    for size in range(len(TEXT.rstrip())):
+        assert "JSON" in refusal("json", TEXT[:size]).cause
+    assert "cut short" in refusal("json", TEXT[:200]).cause
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("tcircuit-network", "other", "not a saved network"),
+        ('"version": 1', '"version": 0', "no version 0"),
+        ('"version": 1', '"version": "1"', '"version" of the file must be an integer, not "1"'),
+        ('"h1": -2', '"h1": -1.5', "the weight of 'h1' in unit 'y' must be an integer, not -1.5"),
+        ('"h1": -2', '"h1": true', "must be an integer, not true"),
+        ('"h1": -2', '"h1": NaN', "must be an integer, not NaN"),
+        ('"h1": -2', '"h1": 1e400', "must be an integer"),
+        ('"h1": -2', '"a": -2', "the key 'a' is given twice"),
+        ('"h1": -2', '"big": -2', "does not come before it"),
+        ('"h1": -2', '"h2": -2', "neither an input nor a unit"),
+        ('"threshold": 0', '"bias": 0', "unit 'one' has no \"threshold\""),
+        ('"weights": {}', '"weights": []', "must be an object, not a list"),
+        ('"unused"', "7", "input 3 must be a string, not 7"),
+        ('"unused"', '"a"', "used twice"),
+        ('"unused"', '"\\ud800"', "cannot be a name"),
+        ('{"name": "b", "source": "b"}', '"b"', 'output 3 must be an object, not "b"'),
+        ('"source": "b"', '"source": "c"', "neither an input nor a unit"),
+    ],
+)
+def test_refusals(old, new, cause):
+    assert_refused("json", TEXT.replace(old, new), None, cause)
+
+
+def test_a_fault_of_syntax_has_its_line_and_column():
+    error = refusal("json", TEXT.replace('"unused",', '"unused"'))
+    assert (error.line, error.column) == (2, 32)
