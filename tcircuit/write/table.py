@@ -7,8 +7,9 @@ from io import StringIO
 
 import numpy as np
 
+from tcircuit.circuit import Circuit
 from tcircuit.errors import InputError
-from tcircuit.evaluation import all_rows
+from tcircuit.evaluation import Bits, all_rows
 from tcircuit.network import Network
 from tcircuit.tabulation import hidden_names, output_names, spell, values_on
 from tcircuit.write import WriteOptions
@@ -23,14 +24,17 @@ _PAGE_ROWS = 32
 def csv(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     """It reads back as the same function: where there are several outputs, a column of `|` comes before them."""
     _check_size(network, MAX_CSV_INPUTS)
+    return csv_of_rows(network, all_rows(len(network.inputs)), notes, divided=len(network.outputs) > 1)
+
+
+def csv_of_rows(network: Circuit | Network, rows: Bits, notes: list[str], divided: bool = False) -> bytes:
     ports = [*network.inputs, *output_names(network)]
     namespace = Namespace(_spell_cell, ports)
     names = [namespace.claim(name) for name in ports]
     note_renamed(ports, names, notes)
-    count, divider = len(network.inputs), ["|"] * (len(network.outputs) > 1)
+    count, divider = len(network.inputs), ["|"] * divided
     header = StringIO()
     csv_format.writer(header).writerow([*names[:count], *divider, *names[count:]])
-    rows = all_rows(count)
     text = np.full((len(rows), len(names) + len(divider), 2), ord(","), np.uint8)
     text[:, :, 0] = ord("|")
     text[:, :count, 0] = spell(rows)
