@@ -41,9 +41,23 @@ ODD_NAMES = [
 
 
 def named(names):
-    """A network in which every name is an input, with a weight of its own, and again an output of another signal."""
+    """A network with these inputs, and units and outputs of much the same names. No two inputs can be exchanged."""
     units = {f"{name}'": ({name: 1, after: -1}, 1) for name, after in zip(names, [*names[1:], names[0]], strict=True)}
-    return build(names, units, dict(zip(names, units, strict=True)))
+    return build(names, units, {f"{name}?": unit for name, unit in zip(names, units, strict=True)})
+
+
+def vote(count, need):
+    names = [f"x{k}" for k in range(count)]
+    return build(names, {"y": (dict.fromkeys(names, 1), need)}, "y")
+
+
+def digits_of_sum(weights):
+    """The binary digits of a weighted sum, top digit first."""
+    terms, units = {f"x{k}": weight for k, weight in enumerate(weights)}, {}
+    for place in reversed(range(sum(weights).bit_length())):
+        units[f"d{place}"] = dict(terms), 1 << place
+        terms[f"d{place}"] = -(1 << place)
+    return build(list(terms)[: len(weights)], units, list(units))
 
 
 def random_network(seed, inputs=5, units=12, fanin=4, weight=5):
@@ -62,7 +76,9 @@ def some_rows(network, count=200):
     width = len(network.inputs)
     if width <= 8:
         return np.array(list(product([0, 1], repeat=width)), np.uint8)
-    return np.random.default_rng(0).integers(0, 2, (count, width), np.uint8)
+    rows = np.random.default_rng(0).integers(0, 2, (count, width), np.uint8)
+    rows[:2] = [[0], [1]]
+    return rows
 
 
 def signals_on(network, row):
@@ -74,3 +90,15 @@ def signals_on(network, row):
 
 def outputs_on(network, rows):
     return [[values[source] for _, source in network.outputs] for values in (signals_on(network, row) for row in rows)]
+
+
+EVERY_KIND = {
+    "xor": XOR,
+    "adder": FULL_ADDER,
+    "corners": CORNERS,
+    "wire": build("ab", {}, {"b": "b", "a": "b"}),
+    "constants": build("a", {"on": ({}, -3), "off": ({}, 2)}, ["on", "off"]),
+    "deep": random_network(0, inputs=7, units=60, fanin=9, weight=255),
+    "digits": digits_of_sum([1 + k * 37 % 255 for k in range(120)]),
+    "names": named(ODD_NAMES),
+}

@@ -55,9 +55,9 @@ def blif(network: Network, options: WriteOptions, notes: list[str]) -> str:
 
 
 def _spell(name: str) -> str:
-    """No blank, comment, continuation or directive, and none of the names that Yosys takes for constants."""
+    """No blank, comment, continuation or directive, and no `$` in front, which Yosys keeps for its own nets."""
     name = "".join(c if c.isprintable() else "_" for c in name)
-    return re.sub(r"[ #\\]|^\.|^\$(?=(true|false|undef)$)", "_", name)
+    return re.sub(r"[ #\\]|^[.$]", "_", name)
 
 
 @lru_cache(maxsize=4096)

@@ -69,8 +69,8 @@ def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple
     ids = {name: f"n{k}" for k, name in enumerate(graph)}
     picture = graphviz.Digraph("network")
     picture.attr(label=f"<<br/>{_small(rule_of(options.show, options.bipolar))}>", **_GRAPH, **settings)
-    picture.attr("node", _NODE)
-    picture.attr("edge", _EDGE)
+    picture.attr("node", **_NODE)
+    picture.attr("edge", **_EDGE)
     columns: list[list[str]] = [[] for _ in range(network.size.depth + 2)]
 
     def add(node: str, column: int, label: str, **look: str) -> None:
@@ -83,7 +83,9 @@ def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple
         add(ids[name], 0, _bold(name), fillcolor="white", **look)
     for unit in network.units:
         height = (PITCH * len(unit.weights) + 8) / 72
-        add(ids[unit.name], network.layers[unit.name], _label(unit, options), height=f"{height:.2f}")
+        add(
+            ids[unit.name], network.layers[unit.name], _label(unit, options), height=f"{height:.2f}", margin="0.16,0.05"
+        )
     for k, (name, source) in enumerate(network.outputs):
         add(f"o{k}", -1, _bold(name), shape="plaintext", style="rounded", width="0", height="0.35", margin="0.08,0")
         span = network.size.depth + 1 - network.layers[source]

@@ -78,7 +78,7 @@ function buildDiagram() {
   const svg = document.querySelector("#picture svg");
   if (!svg) return [];
   const { width } = svg.viewBox.baseVal;
-  Object.assign(svg.style, { width: "100%", minWidth: `${0.65 * width}px`, maxWidth: `${1.6 * width}px` });
+  Object.assign(svg.style, { width: "100%", minWidth: `${0.55 * width}px`, maxWidth: `${1.6 * width}px` });
   for (const title of svg.querySelectorAll("title")) title.remove();
   return [...inputs, ...units].map((_, k) => {
     const node = byId(`n${k}`);
@@ -119,7 +119,7 @@ function select(row) {
   });
   readings.forEach((reading, k) => {
     reading.parentNode.classList.toggle("on", values[k]);
-    const sum = k < inputs.length ? "" : `sum ${typeset(sums[k - inputs.length])} → `;
+    const sum = k < inputs.length ? "" : `Σ = ${typeset(sums[k - inputs.length])} → `;
     reading.textContent = sum + spell(values[k]);
   });
   // An edge's id begins with that of the node whose signal it carries.

@@ -1,0 +1,117 @@
+import pickle
+import subprocess
+import sys
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pygraphviz
+import pytest
+from networks import CORNERS, EVERY_KIND, FULL_ADDER, ODD_NAMES, XOR, build, named, random_network, vote
+
+from tcircuit.errors import InputError
+from tcircuit.write.names import shown
+
+
+def groups(network, tmp_path, **options):
+    """The nodes and edges of the SVG file, by id."""
+    network.save(tmp_path / "n.svg", **options)
+    return {group.get("id"): group for group in ElementTree.parse(tmp_path / "n.svg").iterfind(".//{*}g")}
+
+
+def words(group):
+    return [text.text for text in group.iterfind("{*}text")]
+
+
+def place(group):
+    return next((float(text.get("x")), float(text.get("y"))) for text in group.iterfind("{*}text"))
+
+
+def test_xor_is_the_textbook_picture(tmp_path):
+    parts = groups(XOR, tmp_path)
+    assert [words(parts[f"n{k}"]) for k in range(5)] == [
+        ["a"],
+        ["b"],
+        ["h1", "a and b", "bias −1.5"],
+        ["h2", "a or b", "bias −0.5"],
+        ["y", "h2 and not h1", "bias −0.5"],
+    ]
+    assert [words(parts[edge]) for edge in ("n0-n2", "n1-n3", "n2-n4", "n3-n4")] == [["+1"], ["+1"], ["−1"], ["+1"]]
+    assert place(parts["n0"])[1] < place(parts["n1"])[1]
+
+
+def test_inhibition_is_dashed_and_ends_in_a_circle(tmp_path):
+    parts = groups(XOR, tmp_path)
+    for edge, inhibits in ("n2-n4", True), ("n3-n4", False):
+        assert ("stroke-dasharray" in parts[edge].find("{*}path").attrib) == inhibits
+        assert (parts[edge].find("{*}ellipse") is not None) == inhibits
+
+
+def test_threshold_and_bipolar_forms(tmp_path):
+    assert words(groups(XOR, tmp_path, show="threshold")["n2"])[-1] == "threshold 2"
+    parts = groups(XOR, tmp_path, bipolar=True)
+    assert [words(parts[node])[-1] for node in ("n2", "n3", "n4")] == ["bias −1", "bias +1", "bias −1"]
+
+
+@pytest.mark.parametrize("network", [CORNERS, random_network(2, units=25)])
+def test_layers_run_left_to_right_and_no_weight_hides_another(tmp_path, network):
+    parts, ids = groups(network, tmp_path), {name: f"n{k}" for k, name in enumerate(network.layers)}
+    for first, second in combinations(sorted(network.layers, key=network.layers.get), 2):
+        if network.layers[first] < network.layers[second]:
+            assert place(parts[ids[first]])[0] < place(parts[ids[second]])[0]
+    spots = []
+    for name, weights, _ in network.units:
+        for source, weight in weights.items():
+            edge = parts[f"{ids[source]}-{ids[name]}"]
+            assert int(words(edge)[0].replace("−", "-")) == weight
+            spots.append(place(edge))
+    assert all(abs(x - u) > 30 or abs(y - v) > 15 for (x, y), (u, v) in combinations(spots, 2))
+
+
+def test_any_name_is_text(tmp_path):
+    names = [*ODD_NAMES, "\\", "\\\\n", "]]>", "&#60;", "\uffff", "\U0001f600", " ", "a  b", "-->", "x" * 3000]
+    parts = groups(named(names), tmp_path)
+    assert ["".join(words(parts[f"n{k}"])) for k in range(len(names))] == list(map(shown, names))
+    assert len(set(map(shown, names))) == len(names)
+
+
+def test_dot_has_one_node_and_one_edge_for_each(tmp_path):
+    network = EVERY_KIND["names"]
+    network.save(tmp_path / "n.dot")
+    graph = pygraphviz.AGraph(str(tmp_path / "n.dot"))
+    assert len(graph) == len(network.layers) + len(network.outputs)
+    assert sorted(edge.attr["label"] for edge in graph.edges() if edge.attr["label"]) == ["+1"] * 27 + ["−1"] * 27
+
+
+def test_png_and_pdf_need_no_program_and_print_nothing(tmp_path):
+    script = "import pickle, sys; pickle.load(sys.stdin.buffer).save('n.png', 'n.pdf')"
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(XOR), cwd=tmp_path, env={"PATH": ""}, capture_output=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (tmp_path / "n.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "n.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("network", [EVERY_KIND["wire"], EVERY_KIND["constants"], build([], {"y": ({}, 0)}, "y")])
+def test_networks_without_wires(tmp_path, network):
+    parts = groups(network, tmp_path)
+    assert [words(parts[f"o{k}"]) for k in range(len(network.outputs))] == [[name] for name, _ in network.outputs]
+
+
+@pytest.mark.parametrize("suffix", [".dot", ".svg", ".png", ".pdf"])
+def test_too_large_is_refused(tmp_path, suffix):
+    with pytest.raises(InputError, match=r"1,000 units .* too large to read; draw one output with --only OUTPUT"):
+        random_network(0, units=1000).save(tmp_path / f"n{suffix}")
+
+
+def test_only_draws_one_cone_and_leaves_other_formats_whole(tmp_path):
+    FULL_ADDER.save(tmp_path / "n.svg", tmp_path / "n.json", only="carry")
+    assert ">sum<" not in (tmp_path / "n.svg").read_text()
+    assert '"sum"' in (tmp_path / "n.json").read_text()
+    with pytest.raises(InputError, match="no output 'cout'; it has 'sum', 'carry'"):
+        FULL_ADDER.save(tmp_path / "n.svg", only="cout")
+
+
+def test_jupyter_shows_the_diagram_or_else_the_repr():
+    assert "h2 and not h1" in "".join(ElementTree.fromstring(XOR._repr_svg_()).itertext())
+    assert vote(1001, 501)._repr_svg_() is None

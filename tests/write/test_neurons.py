@@ -1,0 +1,138 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from consumers import ACTIVATIONS, in_linear_layers, in_onnxruntime, onnx_session, tensors_of
+from networks import EVERY_KIND, FULL_ADDER, XOR, build, outputs_on, random_network, some_rows, vote
+
+from tcircuit.errors import InputError
+from tcircuit.write import neurons
+
+every_activation = pytest.mark.parametrize("activation", ACTIVATIONS)
+every_format = pytest.mark.parametrize("suffix", [".onnx", ".safetensors"])
+
+
+def check(network, path, activation, rows=None):
+    rows = some_rows(network) if rows is None else rows
+    notes = network.save(path, activation=activation)
+    found = (in_onnxruntime if path.suffix == ".onnx" else in_linear_layers)(path, rows)
+    tolerance = 0 if activation in ("step", "relu") else 0.05
+    np.testing.assert_allclose(found, outputs_on(network, rows), rtol=0, atol=tolerance)
+    return " ".join(notes)
+
+
+@every_format
+@every_activation
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_outputs_are_the_truth_table(tmp_path, kind, activation, suffix):
+    check(EVERY_KIND[kind], tmp_path / f"n{suffix}", activation)
+
+
+@every_format
+@every_activation
+def test_network_without_inputs(tmp_path, activation, suffix):
+    check(build([], {"on": ({}, 0), "off": ({}, 1)}, ["on", "off"]), tmp_path / f"n{suffix}", activation)
+
+
+@every_format
+@every_activation
+def test_wide_majority_at_its_threshold(tmp_path, activation, suffix):
+    rows = (np.arange(1001) < np.array([[0], [499], [500], [501], [502], [1001]])).astype(np.uint8)
+    check(vote(1001, 501), tmp_path / f"n{suffix}", activation, rows)
+
+
+@every_format
+@pytest.mark.parametrize("activation", ["sigmoid", "tanh"])
+def test_errors_do_not_build_up(tmp_path, activation, suffix):
+    """Every sum is as near to its threshold as can be, and all of a layer's errors push the same way."""
+    units, layer = {}, ["a"]
+    for depth in range(40):
+        weights = dict.fromkeys(layer, 255)
+        layer = [f"u{depth}_{k}" for k in range(8)]
+        units |= dict.fromkeys(layer, (weights, sum(weights.values()) if depth % 2 else 1))
+    check(build("a", units, layer[:1]), tmp_path / f"n{suffix}", activation)
+
+
+@every_format
+@every_activation
+def test_number_type_grows_and_then_refuses(tmp_path, activation, suffix):
+    def fine_difference(size):
+        return build("abc", {"h": ({"a": size + 1, "b": -size}, 1), "y": ({"h": size, "c": 1}, size + 1)}, "y")
+
+    path = tmp_path / f"n{suffix}"
+    assert "float64" not in check(fine_difference(100), path, activation)
+    assert "float64" in check(fine_difference(2**24), path, activation)
+    with pytest.raises(InputError, match=r"even 64-bit floats could get this network wrong.*unit 'h'"):
+        fine_difference(2**53).save(path, activation=activation)
+
+
+@every_format
+def test_relu_allows_for_the_size_of_its_two_halves(tmp_path, suffix):
+    units = {"h": ({"a": 5001, "b": 4000}, 1), "y": ({"h": 5001, "c": 1}, 5002)}
+    assert "float64" in check(build("abc", units, "y"), tmp_path / f"n{suffix}", "relu")
+
+
+def test_onnx_ports(tmp_path):
+    network = EVERY_KIND["names"]
+    network.save(tmp_path / "n.onnx")
+    session = onnx_session(tmp_path / "n.onnx")
+    assert [port.shape for port in session.get_inputs() + session.get_outputs()] == [["batch", 27]] * 2
+    metadata = session.get_modelmeta().custom_metadata_map
+    assert json.loads(metadata["inputs"]) == list(network.inputs)
+    assert json.loads(metadata["outputs"]) == [name for name, _ in network.outputs]
+
+
+def test_layered_network_is_a_plain_chain_in_onnx(tmp_path):
+    XOR.save(tmp_path / "n.onnx", activation="sigmoid")
+    assert [node.op_type for node in onnx.load(tmp_path / "n.onnx").graph.node] == ["Gemm", "Sigmoid"] * 2 + ["Gemm"]
+
+
+def test_wide_layer_stays_small_in_onnx(tmp_path):
+    names = [f"x{k}" for k in range(1500)]
+    units = {f"u{k}": ({names[k]: 1, names[k - 7]: -1}, 1) for k in range(1500)}
+    network = build(names, units, list(units))
+    check(network, tmp_path / "n.onnx", "step", some_rows(network, 10))
+    assert (tmp_path / "n.onnx").stat().st_size < 1_000_000
+
+
+def test_tensors_are_the_textbook_weights(tmp_path):
+    assert XOR.save(tmp_path / "n.safetensors") == []
+    metadata, layers = tensors_of(tmp_path / "n.safetensors")
+    assert [[part.tolist() for part in layer] for layer in layers] == [
+        [[[1, 1], [1, 1]], [-1.5, -0.5]],
+        [[[-1, 1]], [-0.5]],
+    ]
+    assert (metadata["inputs"], metadata["outputs"]) == ('["a", "b"]', '["y"]')
+    assert "1 if z > 0 else 0" in metadata["rule"]
+
+
+def test_layering_is_reported(tmp_path):
+    assert "layered first; copy units added: 4" in FULL_ADDER.save(tmp_path / "n.safetensors")[0]
+
+
+@every_format
+def test_large_matrices_are_refused_with_their_size(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(neurons, "MAX_ENTRIES", 5)
+    with pytest.raises(InputError, match=r"largest of 2 by 2, would hold [67] numbers \(0 MiB\), and the limit is 5"):
+        XOR.save(tmp_path / f"n{suffix}")
+
+
+@every_format
+def test_same_network_gives_the_same_bytes(tmp_path, suffix):
+    path, contents = tmp_path / f"n{suffix}", set()
+    for _ in range(3):
+        random_network(3).save(path, activation="tanh")
+        contents.add(path.read_bytes())
+    assert len(contents) == 1
+
+
+@pytest.mark.parametrize("extra", ["onnx", "safetensors"])
+def test_missing_extra_is_one_line(tmp_path, extra):
+    script = f"import sys; sys.modules[{extra!r}] = None; from tcircuit.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "compile", "a and b", "-o", f"n.{extra}"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f'pip install ".[{extra}]"' in done.stderr
