@@ -1,1 +1,48 @@
-"""Compile Boolean logic to small, proved networks of threshold units."""
+"""Compile Boolean logic to small, proved networks of threshold units.
+
+>>> import tcircuit
+>>> tcircuit.compile("a xor b")(a=1, b=0)
+{'y': 1}
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tcircuit.errors import InputError, LimitError, TcircuitError, UndecidedError
+
+__all__ = [
+    "Circuit",
+    "InputError",
+    "LimitError",
+    "Network",
+    "TcircuitError",
+    "UndecidedError",
+    "Unit",
+    "Verdict",
+    "compile",
+    "compile_many",
+    "explain",
+    "learn",
+    "load",
+    "parse",
+    "verify",
+]
+
+if TYPE_CHECKING:
+    from tcircuit.api import compile, compile_many, explain, learn, load, parse, verify
+    from tcircuit.circuit import Circuit
+    from tcircuit.network import Network, Unit
+    from tcircuit.prove.equivalence import Verdict
+else:
+    # A name is loaded on first use, so that the command line pays only for what its command needs.
+    _HOMES = {"Circuit": "circuit", "Network": "network", "Unit": "network", "Verdict": "prove.equivalence"}
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,177 @@
+"""The functions of `import tcircuit`. They take any kind of source, and never print or exit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, Unpack
+
+from tcircuit.circuit import Circuit
+from tcircuit.convert import as_circuit
+from tcircuit.errors import InputError, TcircuitError
+from tcircuit.network import Network
+from tcircuit.read import ReadOptions, read_source
+from tcircuit.synth.options import Effort, Options, Shape
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from numpy.typing import ArrayLike
+
+    from tcircuit.explanation import Explanation
+    from tcircuit.learning import Learning
+    from tcircuit.learning.settings import Fire, Number, Order, RuleName
+    from tcircuit.prove.equivalence import Verdict
+
+
+class Symbolic(Protocol):
+    """A SymPy expression."""
+
+    @property
+    def free_symbols(self) -> Any: ...
+
+
+Source: TypeAlias = (
+    "str | PathLike[str] | Circuit | Network | Callable[..., Any] | ArrayLike | Symbolic | Sequence[Any] "
+    "| Mapping[str, Symbolic]"
+)
+
+
+class Reading(TypedDict, total=False):
+    format: str | None
+    inputs: str | Sequence[str] | None
+    outputs: str | Sequence[str] | None
+    textbook: bool
+    top: str | None
+    cut_latches: bool
+
+
+class Compiling(Reading, total=False):
+    shape: Shape
+    effort: Effort
+    max_weight: int | None
+    max_fanin: int | None
+    max_depth: int | None
+    layered: bool
+
+
+class Relearning(Compiling, total=False):
+    rate: Number | None
+    alpha: Number | None
+    init: str | Sequence[Number] | None
+    seed: int
+    fire: Fire
+    order: Order
+    bipolar: bool
+    batch: bool
+    max_epochs: int | None
+    trace: bool
+
+
+def parse(source: Source, **options: Unpack[Reading]) -> Circuit | Network:
+    """Read a source without compiling it: a Network if it is one, saved or typed, and otherwise a Circuit."""
+    return _read(source, *_split(options, ReadOptions))
+
+
+def load(path: str | PathLike[str], **options: Unpack[Reading]) -> Network:
+    """Read a saved network: .json, .th, or .expr in bracket notation."""
+    network = parse(Path(path), **options)
+    if not isinstance(network, Network):
+        raise InputError("this is logic, not a network; use tcircuit.compile or tcircuit.parse", str(path))
+    return network
+
+
+def compile(source: Source, **options: Unpack[Compiling]) -> Network:
+    """Build a network of threshold units, and prove it equal to the source on every row that the source specifies.
+
+    Raises LimitError when no network is found within `max_weight`, `max_fanin` and `max_depth`.
+    """
+    from tcircuit.synth.flow import synthesize
+
+    reading, compiling = _split(options, ReadOptions, Options)
+    return synthesize(as_circuit(_read(source, reading)), compiling)
+
+
+def compile_many(
+    sources: Iterable[Source], executor: Executor | None = None, **options: Unpack[Compiling]
+) -> list[Network | TcircuitError]:
+    """Compile each source, on the executor if there is one. A source that fails leaves its error in its place."""
+    from tcircuit.batch import compile_each
+
+    if isinstance(sources, str | PathLike):
+        raise InputError("compile_many takes a list of sources; for one source, use compile")
+    reading, compiling = _split(options, ReadOptions, Options)
+    outcomes = dict(compile_each(sources, lambda source: _read(source, reading), compiling, executor))
+    return [outcomes[number] for number in range(len(outcomes))]
+
+
+def verify(
+    first: Source, second: Source, *, by_position: bool = False, effort: Effort = "normal", **options: Unpack[Reading]
+) -> Verdict:
+    """Prove two sources equivalent, or find a row on which they differ. The verdict is true if they are equivalent.
+
+    Raises UndecidedError when neither is reached within the effort's budget.
+    """
+    from tcircuit.prove.equivalence import compare
+
+    return compare(parse(first, **options), parse(second, **options), by_position=by_position, effort=effort)
+
+
+def explain(source: Source, **options: Unpack[Reading]) -> Explanation:
+    """For each output, the smallest weights of one unit or a witness that none exist; for a network, its units too."""
+    from tcircuit import explanation
+
+    return explanation.explain(parse(source, **options))
+
+
+def learn(
+    source: Source,
+    rule: RuleName = "perceptron",
+    *,
+    single: bool = False,
+    products: int = 1,
+    **options: Unpack[Relearning],
+) -> Learning:
+    """Forget each unit's weights, learn them again, and prove the result. A source that is no network is compiled.
+
+    With `single`, one unit is trained on the function itself. Failing to learn is no error: the result says why.
+    """
+    from tcircuit import learning
+
+    reading, settings, compiling = _split({"rule": rule, **options}, ReadOptions, learning.Settings, Options)
+    return learning.learn(_read(source, reading), settings, compiling, single=single, products=products)
+
+
+def _split(options: Mapping[str, Any], *records: type[Any]) -> list[Any]:
+    """One of each record, from the keywords that name its fields."""
+    names = [[field.name for field in fields(record)] for record in records]
+    known = [name for group in names for name in group]
+    if unknown := [name for name in options if name not in known]:
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}; the options are {', '.join(known)}")
+    values = {**options, **{key: _names(options[key]) for key in ("inputs", "outputs") if options.get(key) is not None}}
+    return [
+        record(**{name: values[name] for name in group if name in values})
+        for record, group in zip(records, names, strict=True)
+    ]
+
+
+def _names(names: str | Iterable[object]) -> tuple[str, ...]:
+    """Names from a sequence, of SymPy's symbols too, or from text with commas as on the command line."""
+    return tuple(name.strip() for name in names.split(",")) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _read(source: Source, options: ReadOptions) -> Circuit | Network:
+    if isinstance(source, str | PathLike):
+        return read_source(source, options)
+    if isinstance(source, Circuit | Network):
+        if options.inputs is None:
+            return source
+        from tcircuit.read.file import File
+        from tcircuit.read.ports import with_inputs
+
+        return with_inputs(source, options.inputs, File("", b""))
+    from tcircuit.read.objects import read_object
+
+    return read_object(source, inputs=options.inputs, outputs=options.outputs)

@@ -1,0 +1,140 @@
+"""`tcircuit run`: the outputs on one row, or on each row of a file."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from tcircuit.circuit import Circuit
+from tcircuit.cli import options
+from tcircuit.cli.console import print_json, say, shorten, warn
+from tcircuit.describe import quote
+from tcircuit.errors import InputError
+from tcircuit.network import Network, listed
+from tcircuit.tabulation import UNSPECIFIED, hidden_names, output_names, values_on
+
+_BITS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1, "-1": 0, "+1": 1}
+_BUS_BIT = re.compile(r"(.+)\[(0|[1-9][0-9]{0,3})\]")
+_ASSIGNMENT = re.compile(r"\s*(.+?)\s*=\s*([-+]?\w+)(?:[\s,]+|\Z)", re.DOTALL)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    parser.add_argument("values", nargs="*", metavar="NAME=VALUE", help="0 or 1; for a bus a[0], a[1], ..., a number")
+    parser.add_argument("--rows", metavar="FILE", help="a CSV or TSV file with a column for each input, or -")
+
+
+def run(args: Namespace) -> int:
+    if args.rows is not None and args.values:
+        raise InputError("give either NAME=VALUE or --rows, not both")
+    if args.rows == args.source == "-":
+        raise InputError("only one of SOURCE and --rows can be standard input")
+    source = options.read(args)
+    if args.rows is None:
+        _run_one(source, args)
+    else:
+        _run_file(source, args)
+    return 0
+
+
+def _run_one(source: Circuit | Network, args: Namespace) -> None:
+    given, has_numbers = _row(source.inputs, args.values)
+    row = np.array([[given[name] for name in source.inputs]], np.int8)
+    hidden = hidden_names(source) * args.full
+    values = _with_none(values_on(source, row, args.full)[0].tolist())
+    units, outputs = (
+        dict(zip(hidden, values, strict=False)),
+        dict(zip(output_names(source), values[len(hidden) :], strict=True)),
+    )
+    if args.json:
+        print_json({"inputs": given, **({"hidden": units} if hidden else {}), "outputs": outputs})
+        return
+    shown = _as_numbers(outputs) if has_numbers and not args.full else {quote(n): value for n, value in outputs.items()}
+    pairs = [*((quote(name), value) for name, value in units.items()), *shown.items()]
+    say(*(f"{name} = {'- (unspecified)' if value is None else value}" for name, value in pairs))
+
+
+def _run_file(source: Circuit | Network, args: Namespace) -> None:
+    from tcircuit.read.file import File
+    from tcircuit.read.table import read_rows
+    from tcircuit.write.table import csv_of_rows
+
+    file = File.standard_input() if args.rows == "-" else File.open(args.rows)
+    rows = read_rows(file.text(), source.inputs, file=file.name).astype(np.int8)
+    if args.json:
+        results = zip(rows.tolist(), map(_with_none, values_on(source, rows).tolist()), strict=True)
+        table = [{"inputs": row, "outputs": values} for row, values in results]
+        print_json({"inputs": source.inputs, "outputs": output_names(source), "rows": table})
+        return
+    notes: list[str] = []
+    say(csv_of_rows(source, rows, notes).decode("utf-8-sig").removesuffix("\n"))
+    for note in notes:
+        warn(f"note: {note}")
+
+
+def _with_none(values: list[int]) -> list[int | None]:
+    return [None if value == UNSPECIFIED else value for value in values]
+
+
+def _row(inputs: Sequence[str], arguments: list[str]) -> tuple[dict[str, int], bool]:
+    """The value of every input, in order, and whether a bus was given as a number."""
+    known, buses = set(inputs), _buses(inputs)
+    given: dict[str, int] = {}
+    has_numbers = False
+    for name, text in _assignments(arguments, known):
+        if name in known and text.lower() in _BITS:
+            bits = {name: _BITS[text.lower()]}
+        elif name in known:
+            raise InputError(f"input {name!r} must be 0 or 1, not {shorten(text, 40)!r}")
+        elif name in buses:
+            bits, has_numbers = _bits_of(name, text, buses[name]), True
+        else:
+            raise InputError(f"there is no input {name!r}; the inputs are {listed(inputs)}")
+        if twice := sorted(bits.keys() & given.keys()):
+            raise InputError(f"two values are given for {listed(twice)}")
+        given |= bits
+    if missing := [name for name in inputs if name not in given]:
+        raise InputError(f"no value is given for {listed(missing)}; write {missing[0]}=0 or {missing[0]}=1")
+    return {name: given[name] for name in inputs}, has_numbers
+
+
+def _assignments(arguments: list[str], known: set[str]) -> list[tuple[str, str]]:
+    """Each name and value. People also write `a=1,b=0` and `a = 1`, and a name may itself hold any sign."""
+    exact = [argument.rpartition("=") for argument in arguments]
+    if all(name in known and text for name, _, text in exact):
+        return [(name, text.strip(" ,")) for name, _, text in exact]
+    pairs, line, start = [], " ".join(arguments), 0
+    while line[start:].strip():
+        if not (match := _ASSIGNMENT.match(line, start)):
+            raise InputError(f"expected NAME=VALUE, as in a=1, not {shorten(line[start:], 40)!r}")
+        pairs.append((match[1] if match[1] in known else match[1].strip('"'), match[2]))
+        start = match.end()
+    return pairs
+
+
+def _buses(names: Sequence[str]) -> dict[str, list[str]]:
+    """The bits of each bus, lowest first. A bus has no gap, and no port has its name."""
+    found: dict[str, dict[int, str]] = {}
+    for name in names:
+        if match := _BUS_BIT.fullmatch(name):
+            found.setdefault(match[1], {})[int(match[2])] = name
+    whole = (bus for bus, bits in found.items() if max(bits) - min(bits) + 1 == len(bits) and bus not in names)
+    return {bus: [name for _, name in sorted(found[bus].items())] for bus in whole}
+
+
+def _bits_of(bus: str, text: str, bits: list[str]) -> dict[str, int]:
+    with suppress(ValueError):  # 010 is refused, since it could be binary, octal or decimal
+        if 0 <= (number := int(text, 0)) < 1 << len(bits):
+            return {name: number >> k & 1 for k, name in enumerate(bits)}
+    raise InputError(f"{bus!r} takes a number of {len(bits)} bits, such as 1, 0b1 or 0x1, not {shorten(text, 40)!r}")
+
+
+def _as_numbers(outputs: dict[str, int | None]) -> dict[str, int | None]:
+    """The outputs as they are printed, with each bus that is fully specified as one number."""
+    numbers: dict[str, tuple[str, int]] = {}
+    for bus, bits in _buses(list(outputs)).items():
+        if all(outputs[name] is not None for name in bits):
+            numbers |= dict.fromkeys(bits, (bus, sum(1 << k for k, name in enumerate(bits) if outputs[name])))
+    return {quote(shown): value for shown, value in (numbers.get(name, (name, bit)) for name, bit in outputs.items())}

@@ -1,0 +1,61 @@
+"""`tcircuit verify`: prove two sources equivalent, or show a row on which they differ."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from typing import get_args
+
+from tcircuit.cli import options
+from tcircuit.cli.console import count, print_json, say, warn
+from tcircuit.describe import quote
+from tcircuit.errors import InputError, UndecidedError
+from tcircuit.prove.equivalence import Verdict, compare
+from tcircuit.synth.options import Effort
+
+_MOST_OUTPUTS = 10
+_MOST_INPUTS = 64
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("sources", nargs=2, metavar="SOURCE", help=options.SOURCE_HELP)
+    parser.add_argument("--by-position", action="store_true", help="match ports by their order, not by name")
+    parser.add_argument(
+        "--effort", choices=get_args(Effort), default="normal", help="how long to try (default: normal)"
+    )
+    options.add_read_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.sources == ["-", "-"]:
+        raise InputError("only one of the two sources can be standard input")
+    first, second = (options.read(args, source) for source in args.sources)
+    try:
+        verdict = compare(first, second, by_position=args.by_position, effort=args.effort)
+    except UndecidedError as error:
+        if args.json:
+            print_json({"equivalent": None, "reason": str(error)})
+        else:
+            say(f"Undecided: {error}.")
+        return error.exit_status
+    for note in verdict.notes:
+        warn(f"note: {note}")
+    if args.json:
+        print_json(asdict(verdict))
+    elif verdict:
+        say(str(verdict))
+    else:
+        _print_difference(verdict, args.full)
+    return 0 if verdict else 1
+
+
+def _print_difference(verdict: Verdict, full: bool) -> None:
+    row = verdict.counterexample or {}
+    shown = row if full or len(row) <= _MOST_INPUTS else {name: value for name, value in row.items() if value}
+    values = " ".join(f"{quote(name)}={value}" for name, value in shown.items())
+    if len(shown) < len(row):
+        values = f"{values} with every other input 0" if shown else "the row of all zeros"
+    say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:")
+    differences = list(verdict.differences.items())
+    for name, (first, second) in differences if full else differences[:_MOST_OUTPUTS]:
+        say(f"  {quote(name)} is {first} in the first and {second} in the second")
+    if not full and len(differences) > _MOST_OUTPUTS:
+        say(f"  ... and {count(len(differences) - _MOST_OUTPUTS, 'more output')}")

@@ -1,0 +1,80 @@
+"""Whether two circuits or networks compute the same function: yes with a proof, no with a row, or undecided."""
+
+from dataclasses import dataclass, field
+
+from tcircuit import progress
+from tcircuit.circuit import FALSE, Circuit, CircuitBuilder
+from tcircuit.convert import as_circuit
+from tcircuit.errors import InputError, ProofError, UndecidedError
+from tcircuit.network import Network
+from tcircuit.prove.exhaustive import first_difference
+from tcircuit.prove.miter import Miter, join
+
+BUDGETS = {"fast": 6_000_000, "normal": 60_000_000, "high": 600_000_000}  # in steps
+_FEW_INPUTS = 16
+_QUICK_STEPS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True in a condition exactly when the two sides are equivalent."""
+
+    equivalent: bool
+    proof: str | None = None  # completes "Proved ...", as in "on all 4 rows"
+    counterexample: dict[str, int] | None = None  # a value for each input of either side
+    differences: dict[str, tuple[int, int]] = field(default_factory=dict)  # on that row: each side's value, by output
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.equivalent
+
+    def __str__(self) -> str:
+        if self.equivalent:
+            return f"Equivalent. Proved {self.proof}."
+        row = " ".join(f"{name}={value}" for name, value in (self.counterexample or {}).items())
+        outputs = "; ".join(
+            f"{name} is {a} in the first and {b} in the second" for name, (a, b) in self.differences.items()
+        )
+        return f"Not equivalent. On {row}: {outputs}." if row else f"Not equivalent: {outputs}."
+
+
+def compare(
+    first: Circuit | Network, second: Circuit | Network, *, by_position: bool = False, effort: str = "normal"
+) -> Verdict:
+    """Compare on every row that both sides specify. Raises UndecidedError when the effort's budget runs out."""
+    if effort not in BUDGETS:
+        raise InputError(f"effort must be one of {', '.join(BUDGETS)}, not {effort!r}")
+    miter = join(as_circuit(first), as_circuit(second), by_position)
+    row, proof = _search(miter, effort)
+    if row is None:
+        return Verdict(True, proof + ", apart from don't-cares" * miter.has_dont_cares)
+    differences = miter.differences(row)
+    if not differences:
+        raise ProofError("a counterexample did not stand up to evaluation")
+    return Verdict(False, None, dict(zip(miter.circuit.inputs, row, strict=True)), differences, miter.notes)
+
+
+def _search(miter: Miter, effort: str) -> tuple[list[int] | None, str]:
+    """A row on which the sides differ, or else the words for how it was proved that there is none."""
+    circuit, budget = miter.circuit, BUDGETS[effort]
+    inputs = len(circuit.inputs)
+    steps_for_all_rows = miter.steps_to_simulate << max(0, inputs - _FEW_INPUTS + 2)
+    if inputs > _FEW_INPUTS and steps_for_all_rows > _QUICK_STEPS:
+        from tcircuit.prove.sweeping import sweep
+
+        try:
+            row = sweep(miter, min(budget, steps_for_all_rows))
+        except UndecidedError as error:
+            if steps_for_all_rows > budget:
+                hint = "; --effort high tries ten times as long" if effort == "normal" else ""
+                raise UndecidedError(f"{error}{hint}") from None
+        else:
+            return row, "by SAT sweeping"
+    progress.advance("trying every row")
+    number = first_difference(circuit, _never(circuit))
+    row = None if number is None else [number >> k & 1 for k in reversed(range(inputs))]
+    return row, f"on all {1 << inputs:,} rows" if inputs else "on the only row"
+
+
+def _never(circuit: Circuit) -> Circuit:
+    return CircuitBuilder(circuit.inputs).build((name, FALSE) for name in circuit.outputs)
