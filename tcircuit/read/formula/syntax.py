@@ -1,16 +1,14 @@
 """The Lark grammar at work: text to tokens, and tokens to `Node`s. Trees are built as the LALR parser reduces."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
+from tcircuit.read.formula.cache import cache_file
 from tcircuit.read.formula.numbers import comparison, listing, whole_number
 from tcircuit.read.formula.tokens import Statement
 from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
@@ -44,16 +42,10 @@ def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definiti
 
 @cache
 def _lark() -> Lark:
-    folder = files("tcircuit.grammars")
+    package = Path(__file__).parents[2]  # the grammars are inside it once installed, and beside it in a checkout
+    folder = (package if (package / "grammars").is_dir() else package.parent) / "grammars"
     grammar = folder.joinpath("formula.lark").read_text(encoding="utf-8")
-    # Lark's cache is a pickle, which is code, so it goes where the package's bytecode goes and is trusted as far.
-    # Lark rebuilds a stale or broken one, and does without if it cannot write.
-    cache_file: str | bool = False
-    if isinstance(folder, Path):
-        with suppress(OSError):
-            (folder / "__pycache__").mkdir(exist_ok=True)
-            cache_file = str(folder / "__pycache__" / f"formula.{sys.implementation.cache_tag}.lalr")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file)
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file(folder) or False)
 
 
 def _name(token: Token) -> Node:
