@@ -5,6 +5,7 @@ Every command gets `args.json` and `args.full`. It reports a failure by raising 
 """
 
 import argparse
+import errno
 import io
 import os
 import re
@@ -16,8 +17,8 @@ from typing import Any, NoReturn
 
 from tcircuit import progress
 from tcircuit.cli import process
-from tcircuit.cli.console import Reporter, print_json, warn
-from tcircuit.errors import InputError, LimitError, TcircuitError
+from tcircuit.cli.console import Reporter, StandardOutputError, print_json, say, warn
+from tcircuit.errors import InputError, LimitError, ProofError, TcircuitError
 
 COMMANDS = {
     "compile": "build a network, prove it and print it",
@@ -35,9 +36,12 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
+    def print_help(self, file: object = None) -> None:
+        say(self.format_help().rstrip())
+
     def _parse_optional(self, arg_string: str) -> Any:
         # argparse takes whatever begins with a dash for an option, and has no public way to say otherwise.
-        if re.fullmatch(r"--[a-z][a-z-]*(=.*)?|-h|-o=?([\w./]+[\w./-]*\.\w+)?", arg_string, re.DOTALL):
+        if re.fullmatch(r"--[a-z][\w-]*(=.*)?|-[a-z]|-o.*\.\w+", arg_string, re.DOTALL):
             return super()._parse_optional(arg_string)
         return None
 
@@ -52,18 +56,23 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         with process.heeding_interrupts():
-            status = _attempt(arguments)
-            print(end="", flush=True)
+            return _attempt(arguments)
     except KeyboardInterrupt:
         return process.interrupted()
-    except OSError as error:  # standard output takes no more, and Python would try it again on the way out
-        with suppress(OSError):
+    except StandardOutputError as error:
+        with suppress(OSError):  # Python would try it again on the way out
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if error.errno == errno.EPIPE:
             return BROKEN_PIPE
         warn(f"tcircuit: error: cannot write to standard output: {error.strerror}")
         return 2
-    return status
+    except Exception:
+        if argv is not None:
+            raise
+        import traceback
+
+        warn(f"{traceback.format_exc()}tcircuit: this is a fault in tcircuit, not in your input")
+        return ProofError.exit_status  # Python's own status would be 1, which means "no"
 
 
 def _attempt(arguments: list[str]) -> int:
@@ -71,7 +80,7 @@ def _attempt(arguments: list[str]) -> int:
         return _dispatch(arguments)
     except SystemExit:  # --help
         return 0
-    except BrokenPipeError:
+    except StandardOutputError:
         raise
     except TcircuitError as error:
         failure = error
@@ -105,11 +114,11 @@ def _no_command(arguments: list[str]) -> int:
     if arguments == ["--version"]:
         from importlib.metadata import version
 
-        print("tcircuit", version("tcircuit"))
+        say(f"tcircuit {version('tcircuit')}")
     elif not arguments or arguments[0] in ("-h", "--help"):
-        print("usage: tcircuit COMMAND ...\n\nCompile Boolean logic to small, proved networks of threshold units.\n")
-        print(*(f"  {name:9}{summary}" for name, summary in COMMANDS.items()), sep="\n")
-        print('\nTry tcircuit compile "a xor b" -o xor.svg, or tcircuit COMMAND --help.')
+        say("usage: tcircuit COMMAND ...\n\nCompile Boolean logic to small, proved networks of threshold units.\n")
+        say(*(f"  {name:9}{summary}" for name, summary in COMMANDS.items()))
+        say('\nTry tcircuit compile "a xor b" -o xor.svg, or tcircuit COMMAND --help.')
     else:
         raise InputError(f"begin with a command ({', '.join(COMMANDS)}), not {arguments[0][:40]!r}")
     return 0 if arguments else 2

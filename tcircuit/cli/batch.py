@@ -7,9 +7,10 @@ import threading
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePath
+from typing import Any
 
 from tcircuit import progress
 from tcircuit.batch import compile_each
@@ -96,7 +97,7 @@ def _workers(jobs: int) -> Iterator[Executor | None]:
         yield None
         return
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin_worker) as pool:
+    with _Pool(jobs, multiprocessing.get_context("spawn"), _begin_worker) as pool:
         try:
             yield pool
         except BaseException:  # Ctrl-C should not wait for the circuits under way
@@ -105,8 +106,20 @@ def _workers(jobs: int) -> Iterator[Executor | None]:
             raise
 
 
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
+        """A worker that starts here inherits a deafness to Ctrl-C, which the parent answers for all."""
+        if not hasattr(signal, "pthread_sigmask"):
+            return super().submit(*arguments, **keywords)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(*arguments, **keywords)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _begin_worker() -> None:
-    """The parent answers Ctrl-C, and a worker does not outlive it."""
+    """A worker does not outlive its parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:

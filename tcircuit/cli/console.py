@@ -17,6 +17,10 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 _QUIET_SECONDS, _FRAME_SECONDS = 1.0, 0.2
 
 
+class StandardOutputError(OSError):
+    """Standard output takes no more: the pipe is closed or the disk is full."""
+
+
 def printable(text: str) -> str:
     """One line, with each control character spelled as its escape."""
     return _escaped(text).replace("\n", r"\n")
@@ -29,7 +33,10 @@ def _escaped(text: str) -> str:
 def say(*lines: str) -> None:
     """Print results to standard output. With no argument, an empty line."""
     with Reporter.hidden(for_good=True):
-        print(_escaped("\n".join(lines)))
+        try:
+            print(_escaped("\n".join(lines)), flush=True)
+        except OSError as error:
+            raise StandardOutputError(*error.args) from None
 
 
 def warn(message: str) -> None:

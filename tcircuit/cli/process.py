@@ -1,5 +1,6 @@
 """What only a program may do to its process: tune its start-up, and handle Ctrl-C."""
 
+import atexit
 import gc
 import os
 import signal
@@ -18,6 +19,7 @@ _pressed = Event()
 def prepare() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here uses BLAS, whose idle threads spin
     gc.set_threshold(100_000)  # imports and netlists make many objects and next to no cycles
+    atexit.register(gc.freeze)  # and looking for those at exit takes a tenth of a short command's time
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
         signal.signal(signal.SIGINT, _on_interrupt)
     sys.unraisablehook = _on_unraisable

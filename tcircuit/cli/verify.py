@@ -1,5 +1,6 @@
 """`tcircuit verify`: prove two sources equivalent, or show a row on which they differ."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import get_args
@@ -9,6 +10,7 @@ from tcircuit.cli.console import count, print_json, say, warn
 from tcircuit.describe import quote
 from tcircuit.errors import InputError, UndecidedError
 from tcircuit.prove.equivalence import Verdict, compare
+from tcircuit.read import format_of
 from tcircuit.synth.options import Effort
 
 _MOST_OUTPUTS = 10
@@ -27,7 +29,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.sources == ["-", "-"]:
         raise InputError("only one of the two sources can be standard input")
-    first, second = (options.read(args, source) for source in args.sources)
+    # --from is for the source that needs it, so that the other may be a formula or a file of another format.
+    needy = [s for s in args.sources if s == "-" or (not format_of(s) and os.path.exists(s))] or args.sources
+    plain = Namespace(**vars(args) | {"format": None})
+    first, second = (options.read(args if source in needy else plain, source) for source in args.sources)
     try:
         verdict = compare(first, second, by_position=args.by_position, effort=args.effort)
     except UndecidedError as error:

@@ -100,6 +100,9 @@ class Clauses:
         nodes = diagram(form.weights, form.threshold, _NODES_PER_WIRE * len(fanins))
         if nodes is None:
             self._budget.spend(4 * _NODES_PER_WIRE * len(fanins))
+            if min(form.fanins) & 1:  # by way of the negation, so that all bounds on one sum share its adders
+                digits = self._sum([-literal for literal in fanins], form.weights)
+                return -self._compare(digits, sum(form.weights) - form.threshold + 1)
             return self._compare(self._sum(fanins, form.weights), form.threshold)
         literals = [_FALSE, _TRUE]
         for k, high, low in nodes:

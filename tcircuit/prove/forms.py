@@ -56,7 +56,9 @@ def _threshold(fanins: Sequence[int], weights: Sequence[int], threshold: int) ->
         totals[literal & ~1] = totals.get(literal & ~1, 0) + (-weight if literal & 1 else weight)
     totals.pop(FALSE, None)
     threshold -= sum(weight for weight in totals.values() if weight < 0)
-    terms = {literal ^ (weight < 0): abs(weight) for literal, weight in totals.items() if weight}
+    unit = gcd(*totals.values()) or 1
+    terms = {literal ^ (weight < 0): abs(weight) // unit for literal, weight in totals.items() if weight}
+    threshold = -(-threshold // unit)
     # The negation is the same weights on the negated literals, with this threshold.
     dual = sum(terms.values()) - threshold + 1
     if threshold <= 0 or dual <= 0:

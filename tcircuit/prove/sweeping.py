@@ -21,7 +21,7 @@ from tcircuit.prove.forms import Form, Forms, cone, normalise
 from tcircuit.prove.miter import Miter
 
 _FIRST_CONFLICTS, _GROWTH = 300, 6  # for one pair: in the first round, and from each round to the next
-_DIAGRAM_OPERATIONS_PER_CONFLICT, _MOST_DIAGRAM_OPERATIONS = 30, 5_000_000
+_STEPS_PER_OPERATION, _MOST_OPERATIONS = 3, 4_000_000  # on decision diagrams; the limit bounds their memory
 _MOST_TABLE_LEAVES = 16
 _MOST_WINDOW_GATES = 400
 _WINDOW_MARGINS = (0, 2, 3)  # how many levels each window reaches below the one before
@@ -111,32 +111,31 @@ class _Sweeper:
 
     def _are_equal(self, first: int, second: int) -> bool | None:
         """After False the classes have been refined, and the two are no longer in one."""
-        hard = []
         for window, leaves in _windows(self.forms, first >> 1, second >> 1):
             self.budget.spend(8 * len(window))
             if len(leaves) <= _MOST_TABLE_LEAVES:
                 answer: bool | None = self._have_equal_tables(window, leaves, first, second)
+            elif any(leaf in self.forms for leaf in leaves):
+                answer, _ = self._solve(Clauses(window, self.budget), window, first, second)
             else:
-                answer = Clauses(window, self.budget).are_equal(first, second, self.conflicts)
+                break  # the window is the whole cone
             if answer:
                 return True
             if answer is None:
-                hard.append(window)
                 break
-        if hard and self._by_diagrams(hard[0], first, second)[0]:
-            return True
-        solver: Clauses | Diagrams = self.clauses
-        answer = self.clauses.are_equal(first, second, self.conflicts)
-        if answer is None:
-            answer, solver = self._by_diagrams(self.forms, first, second)
+        answer, solver = self._solve(self.clauses, self.forms, first, second)
         if answer is False:
             self.candidates.refine(solver.example(range(1, self.circuit.first_gate)))
         return answer
 
-    def _by_diagrams(self, forms: Forms, first: int, second: int) -> tuple[bool | None, Diagrams]:
-        diagrams = Diagrams(forms, min(_DIAGRAM_OPERATIONS_PER_CONFLICT * self.conflicts, _MOST_DIAGRAM_OPERATIONS))
+    def _solve(self, clauses: Clauses, forms: Forms, first: int, second: int) -> tuple[bool | None, Clauses | Diagrams]:
+        """By SAT or, failing that, by decision diagrams with as much work again. Returns the solver that answered."""
+        before = self.budget.spent
+        if (answer := clauses.are_equal(first, second, self.conflicts)) is not None:
+            return answer, clauses
+        diagrams = Diagrams(forms, min((self.budget.spent - before) // _STEPS_PER_OPERATION, _MOST_OPERATIONS))
         answer = diagrams.are_equal(first, second)
-        self.budget.spend(3 * diagrams.operations)
+        self.budget.spend(_STEPS_PER_OPERATION * diagrams.operations)
         return answer, diagrams
 
     def _have_equal_tables(self, window: Forms, leaves: set[int], first: int, second: int) -> bool:

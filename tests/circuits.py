@@ -1,0 +1,116 @@
+"""Random and generated circuits, with an evaluator that shares nothing with tcircuit."""
+
+from itertools import product
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from tcircuit.circuit import CircuitBuilder, Gate
+
+RULES = {
+    "AND": all,
+    "OR": any,
+    "NAND": lambda bits: not all(bits),
+    "NOR": lambda bits: not any(bits),
+    "NOT": lambda bits: not bits[0],
+    "XOR": lambda bits: sum(bits) % 2,
+}
+
+
+class Recipe(NamedTuple):
+    """Signals are numbered: the constant 0, the inputs, the gates. A wire is a signal and whether it is inverted."""
+
+    inputs: int
+    gates: list  # the kind, the wires and, for a threshold gate, its weights and threshold
+    outputs: list  # a wire, and the wire that marks its don't-cares
+
+    def circuit(self):
+        def literal(wire):
+            return 2 * wire[0] + wire[1]
+
+        builder = CircuitBuilder(f"x{k}" for k in range(self.inputs))
+        for kind, wires, numbers in self.gates:
+            if numbers:
+                builder.threshold(map(literal, wires), *numbers)
+            else:
+                builder.gate(Gate[kind], map(literal, wires))
+        return builder.build(
+            [(f"y{k}", literal(wire)) for k, (wire, _) in enumerate(self.outputs)],
+            {f"y{k}": literal(wire) for k, (_, wire) in enumerate(self.outputs)},
+        )
+
+    def on(self, row):
+        """The outputs on a row, with None for a don't-care."""
+        values = [0, *row]
+
+        def bit(wire):
+            return values[wire[0]] ^ wire[1]
+
+        for kind, wires, numbers in self.gates:
+            bits = [bit(wire) for wire in wires]
+            if numbers:
+                values.append(int(sum(b * w for b, w in zip(bits, numbers[0], strict=True)) >= numbers[1]))
+            else:
+                values.append(int(RULES[kind](bits)))
+        return [None if bit(is_open) else bit(wire) for wire, is_open in self.outputs]
+
+    def rows(self):
+        return list(product((0, 1), repeat=self.inputs))
+
+
+@st.composite
+def recipes(draw, least_inputs=1, most_inputs=5, most_gates=12, dont_cares=True):
+    """Half of the wires come from the latest signals, so that most gates matter to some output."""
+    inputs = draw(st.integers(least_inputs, most_inputs))
+    rng = draw(st.randoms(use_true_random=True))
+    gates = []
+
+    def wire():
+        last = inputs + len(gates)
+        return rng.randint(max(1, last - 3) if rng.random() < 0.5 else 0, last), rng.randint(0, 1)
+
+    for _ in range(draw(st.integers(0, most_gates))):
+        kind = rng.choice([*RULES, "XOR", "THRESHOLD", "THRESHOLD"])
+        wires = [wire() for _ in range(1 if kind == "NOT" else rng.choice([1, 2, 2, 2, 3, 3, 5]))]
+        weights = [rng.choice([-1, 1]) * rng.choice([0, 1, 1, 1, 2, 3, 7, 300]) for _ in wires]
+        threshold = sum(weight for weight in weights if rng.random() < 0.5) + rng.randint(0, 1)
+        gates.append((kind, wires, (weights, threshold) if kind == "THRESHOLD" else None))
+    is_open = dont_cares and draw(st.booleans())
+    outputs = [(wire(), wire() if is_open and rng.random() < 0.5 else (0, 0)) for _ in range(draw(st.integers(1, 3)))]
+    outputs[0] = ((inputs + len(gates), 0), outputs[0][1])
+    return Recipe(inputs, gates, outputs)
+
+
+def full_adder(builder, a, b, c):
+    """The sum and the carry, in plain gates."""
+    half = builder.gate(Gate.XOR, [a, b])
+    return builder.gate(Gate.XOR, [half, c]), builder.any_of([builder.all_of([a, b]), builder.all_of([half, c])])
+
+
+def operands(bits):
+    builder = CircuitBuilder(f"{word}[{k}]" for word in "ab" for k in range(bits))
+    literals = list(builder.literals.values())
+    return builder, literals[:bits], literals[bits:]
+
+
+def ripple(builder, first, second):
+    digits, carry = [], 0
+    for a, b in zip(first, second, strict=True):
+        digit, carry = full_adder(builder, a, b, carry)
+        digits.append(digit)
+    return [*digits, carry]
+
+
+def adder(bits):
+    builder, a, b = operands(bits)
+    return builder.build((f"s[{k}]", digit) for k, digit in enumerate(ripple(builder, a, b)))
+
+
+def multiplier(bits, swapped=False):
+    builder, a, b = operands(bits)
+    a, b = (b, a) if swapped else (a, b)
+    digits, upper = [], [0] * bits
+    for factor in b:
+        lowest, *upper = ripple(builder, upper, [builder.all_of([factor, bit]) for bit in a])
+        digits.append(lowest)
+    return builder.build((f"p[{k}]", digit) for k, digit in enumerate(digits + upper))
