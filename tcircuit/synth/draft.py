@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from tcircuit.circuit import Circuit
+from tcircuit.netlist import Netlist
 from tcircuit.network import Network, Output, Size, Unit
 
 Weights = dict[int, int]  # by node
@@ -18,6 +19,17 @@ class Draft:
     inputs: int
     units: list[tuple[Weights, int]] = field(default_factory=list)  # weights and threshold, in topological order
     outputs: list[int] = field(default_factory=list)  # literals
+
+    @staticmethod
+    def from_netlist(netlist: Netlist) -> "Draft":
+        draft, moved = Draft(netlist.inputs), [2 * node for node in range(netlist.inputs + 1)]
+        for terms, threshold in netlist.gates():
+            moved.append(draft.add([(moved[source], weight) for source, weight in terms], threshold))
+        draft.outputs = [moved[literal >> 1] ^ literal & 1 for literal in netlist.outputs.tolist()]
+        return draft
+
+    def as_netlist(self) -> Netlist:
+        return Netlist.of(self.inputs, self.units, self.outputs)
 
     def add(self, terms: Iterable[tuple[int, int]], threshold: int) -> int:
         """Add the unit that sums (literal, weight) terms, and return its literal. A constant adds no unit."""

@@ -4,14 +4,17 @@ from tcircuit.circuit import Circuit, Gate
 from tcircuit.synth.draft import Draft
 
 
-def mirror(circuit: Circuit) -> tuple[Draft, list[int]]:
-    """The draft, and the literal in it of each node of the circuit."""
+def mirror(circuit: Circuit, inverters: bool = True) -> tuple[Draft, list[int]]:
+    """The draft, and the literal in it of each node of the circuit. Without `inverters`, a NOT takes no unit."""
     draft = Draft(len(circuit.inputs))
     moved = [2 * node for node in range(circuit.first_gate)]
     for node, kind, fanins in circuit.gates():
         literals = [moved[f >> 1] ^ f & 1 for f in fanins]
         if kind == Gate.XOR:
             moved.append(_parity(draft, literals))
+            continue
+        if len(literals) == 1 and kind != Gate.THRESHOLD and not inverters:
+            moved.append(literals[0] ^ (kind not in (Gate.AND, Gate.OR)))
             continue
         if kind == Gate.THRESHOLD:
             weights, threshold = circuit.thresholds[node - circuit.first_gate]

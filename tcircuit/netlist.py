@@ -1,0 +1,62 @@
+"""A threshold network in flat arrays: what the optimiser reads and the checker writes.
+
+Signals are numbered like a circuit's nodes: 0 is the constant 0, then the inputs, then the gates in topological order.
+Signal s fires when the sum over `terms[starts[s]:starts[s + 1]]`, each a (source, weight), reaches `thresholds[s]`.
+
+A gate is *tight* when its sum is always its threshold or one less. It then equals `sum - threshold + 1`, so that a
+reader can take that sum in its place.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+HEAVIEST = 1 << 24  # the largest weight that is put in a netlist
+WIDEST = 4096  # and the largest fan-in
+
+Inequality = tuple[Mapping[int, int], int]  # weights by signal, and a threshold
+
+
+class Netlist(NamedTuple):
+    inputs: int
+    starts: NDArray[np.int64]
+    terms: NDArray[np.int64]
+    thresholds: NDArray[np.int64]
+    tight: NDArray[np.bool_]
+    outputs: NDArray[np.int64]  # literals
+
+    @staticmethod
+    def of(inputs: int, gates: Iterable[Inequality], outputs: Iterable[int]) -> "Netlist":
+        starts, terms, thresholds = [0] * (inputs + 2), list[int](), [1] * (inputs + 1)
+        for weights, threshold in gates:
+            for term in weights.items():
+                terms += term
+            starts.append(len(terms) // 2)
+            thresholds.append(threshold)
+        return Netlist(
+            inputs,
+            np.array(starts, np.int64),
+            np.array(terms, np.int64).reshape(-1, 2),
+            np.array(thresholds, np.int64),
+            np.zeros(len(thresholds), np.bool_),
+            np.fromiter(outputs, np.int64),
+        )
+
+    @property
+    def signals(self) -> int:
+        return len(self.thresholds)
+
+    @property
+    def units(self) -> int:
+        return self.signals - self.inputs - 1
+
+    def gate(self, signal: int) -> Inequality:
+        return dict(self.terms[self.starts[signal] : self.starts[signal + 1]].tolist()), int(self.thresholds[signal])
+
+    def gates(self) -> Iterable[tuple[list[tuple[int, int]], int]]:
+        """The terms and threshold of each gate, in order."""
+        starts, terms = self.starts.tolist(), list(zip(*self.terms.T.tolist(), strict=True))
+        for signal, threshold in enumerate(self.thresholds.tolist()[self.inputs + 1 :], self.inputs + 1):
+            yield terms[starts[signal] : starts[signal + 1]], threshold

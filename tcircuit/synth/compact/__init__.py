@@ -1,0 +1,1 @@
+"""The optimiser behind the `compact` and `shallow` shapes. It loads numba."""

@@ -1,0 +1,132 @@
+"""Finds full adders and XORs among two-input gates, and gives each a carry unit and a tight sum.
+
+    carry = [a + b + c >= 2]        sum = [a + b + c - 2·carry >= 1]
+
+Any of the signals may be inverted. A lone XOR is a half adder whose carry nothing else reads.
+"""
+
+from collections import defaultdict
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcircuit.jit import Array
+from tcircuit.netlist import Inequality, Netlist
+from tcircuit.synth.compact.cuts import CUT, enumerate_small_cuts
+from tcircuit.synth.compact.editor import Context, Editor
+from tcircuit.synth.compact.proposals import Proposals
+
+Leaves = tuple[int, ...]
+Shape = tuple[tuple[int, ...], int]  # a carry's weights and threshold
+
+
+def _table(signs: tuple[int, ...], threshold: int) -> int:
+    return sum(1 << r for r in range(8) if sum(s * (r >> i & 1) for i, s in enumerate(signs)) >= threshold)
+
+
+# By the low byte of a cut's table: whether a parity is inverted, and the shape of a carry.
+_PARITIES = {0x66: 0, 0x99: 1, 0x96: 0, 0x69: 1}
+_CARRIES: dict[int, Shape] = {
+    _table(signs, needed - signs.count(-1)): (signs, needed - signs.count(-1))
+    for size, needed in ((2, 1), (2, 2), (3, 2))
+    for signs in product((1, -1), repeat=size)
+}
+_MAJORITY_OF = {shape: table for table, shape in _CARRIES.items() if len(shape[0]) == 3}
+
+
+class _Cuts:
+    """The parities and carries of a netlist."""
+
+    def __init__(self, editor: Editor) -> None:
+        netlist = editor.netlist
+        cuts, counts = np.zeros((netlist.signals, 13), CUT), np.zeros(netlist.signals, np.int64)
+        enumerate_small_cuts(editor.space, cuts, counts)
+        places = np.arange(cuts.shape[1])
+        valid, tables = (places > 0) & (places <= counts[:, None]), cuts["table"].astype(np.uint8)
+        self.parities: defaultdict[int, list[tuple[Leaves, int]]] = defaultdict(list)  # by signal: leaves, inverted
+        self.carries: defaultdict[Leaves, list[tuple[int, Shape]]] = defaultdict(list)  # by leaves: signal, shape
+        for signal, leaves, table in _listed(cuts, valid & np.isin(tables, list(_PARITIES))):
+            self.parities[signal].append((leaves, _PARITIES[table]))
+        for signal, leaves, table in _listed(cuts, valid & np.isin(tables, list(_CARRIES))):
+            self.carries[leaves].append((signal, _CARRIES[table]))
+        for signal in np.flatnonzero(np.diff(netlist.starts) == 3).tolist():
+            weights, threshold = netlist.gate(signal)
+            leaves = tuple(sorted(weights))
+            if (shape := (tuple(map(weights.__getitem__, leaves)), threshold)) in _MAJORITY_OF:
+                self.carries[leaves].append((signal, shape))
+
+
+def _listed(cuts: Array, wanted: NDArray[np.bool_]) -> list[tuple[int, Leaves, int]]:
+    chosen = cuts[wanted]
+    columns = np.nonzero(wanted)[0], chosen["leaves"][:, :3], chosen["size"], chosen["table"] & 0xFF
+    return [(s, tuple(leaves[:n]), t) for s, leaves, n, t in zip(*(c.tolist() for c in columns), strict=True)]
+
+
+def ripple_carries(netlist: Netlist, context: Context) -> Netlist:
+    """Turn the carries of lookahead and prefix adders into majorities of the column below, found by simulation."""
+    editor = Editor(netlist, context)
+    cuts = _Cuts(editor)
+    lacking = sorted({v for found in cuts.parities.values() for v, _ in found if len(v) == 3 and v not in cuts.carries})
+    if not lacking:
+        return netlist
+    rows = np.hstack([np.packbits(editor.simulate(), axis=1).view(np.uint64) for _ in range(4)])
+    signals = defaultdict(list)
+    for signal, row in enumerate(rows):
+        signals[row.tobytes()].append(signal)
+    proposals = Proposals(editor)
+    for signs, threshold in _MAJORITY_OF:
+        a, b, c = (rows[k] if sign > 0 else ~rows[k] for k, sign in zip(np.array(lacking).T, signs, strict=True))
+        for leaves, row in zip(lacking, a & b | c & (a | b), strict=True):
+            matches = signals.get(row.tobytes(), [])
+            if 0 not in matches and not set(leaves).intersection(matches):
+                for signal in (s for s in matches[-3:] if s > netlist.inputs):
+                    proposals.guess(signal, (dict(zip(leaves, signs, strict=True)), threshold))
+    proposals.apply("finding carries")
+    return editor.finish()
+
+
+def find_adders(netlist: Netlist, context: Context) -> Netlist:
+    editor = Editor(netlist, context)
+    cuts, proposals = _Cuts(editor), Proposals(editor)
+    sums, needed = _cover(netlist, cuts)
+    boxed = {}  # by leaves: the carry and its gate
+    for signal, (leaves, inverted) in sums.items():
+        if leaves not in boxed:
+            usable = [found for found in cuts.carries.get(leaves, ()) if found[0] not in sums]
+            carry, (signs, threshold) = max(usable, key=lambda found: needed[found[0]], default=(0, ((1, 1), 2)))
+            gate = dict(zip(leaves, signs, strict=True)), threshold
+            if not carry:
+                carry = proposals.define(gate)
+            elif gate != netlist.gate(carry):
+                proposals.rewrite(carry, gate)
+            boxed[leaves] = carry, gate
+        proposals.rewrite(signal, _sum_gate(*boxed[leaves], inverted), tight=True)
+    proposals.apply("finding adders")
+    return editor.finish()
+
+
+def _cover(netlist: Netlist, cuts: _Cuts) -> tuple[dict[int, tuple[Leaves, int]], list[int]]:
+    """From the outputs back: the sums to box, and how much each signal is needed once they are (most by adders)."""
+    needed = np.bincount(netlist.outputs >> 1, minlength=netlist.signals).tolist()
+    triples = {v for found in cuts.parities.values() for v, _ in found if len(v) == 3 and v in cuts.carries}
+    majorities = {signal: leaves for leaves in sorted(triples) for signal, _ in cuts.carries[leaves]}
+    starts, sources = netlist.starts.tolist(), netlist.terms[:, 0].tolist()
+    sums = {}
+    for signal in range(netlist.signals - 1, netlist.inputs, -1):
+        if not needed[signal]:
+            continue
+        usable = [found for found in cuts.parities.get(signal, ()) if len(found[0]) == 2 or found[0] in triples]
+        if usable and signal not in majorities:
+            sums[signal] = max(usable, key=lambda found: (len(found[0]), found[0][::-1]))
+        leaves = sums[signal][0] if signal in sums else majorities.get(signal)
+        for source in leaves or sources[starts[signal] : starts[signal + 1]]:
+            needed[source] += 4 if leaves else 1
+    return sums, needed
+
+
+def _sum_gate(carry: int, gate: Inequality, inverted: int) -> Inequality:
+    weights, threshold = gate
+    if threshold % 2 == inverted:
+        return {**weights, carry: -2}, threshold - 1
+    return {**{source: -weight for source, weight in weights.items()}, carry: 2}, 2 - threshold

@@ -1,0 +1,81 @@
+"""Edits that are planned in Python, and proved and made in one go."""
+
+from array import array
+
+import numpy as np
+
+from tcircuit.jit import Array, Record, inner, kernel
+from tcircuit.netlist import Inequality
+from tcircuit.prove.certificate import encoded
+from tcircuit.synth.compact.claims import LARGEST_WINDOW, rewrite, rewrite_over_cut, tighten
+from tcircuit.synth.compact.editor import Editor
+from tcircuit.synth.compact.solver import REFUTED, SATISFIED
+from tcircuit.synth.compact.space import Space, add_term, define, edges_of, should_pause
+
+_DEFINE, _OVER_CUT, _TIGHT_OVER_CUT, _ANYWHERE = range(4)
+
+
+class Proposals:
+    """A definition always stands. A rewrite that cannot be proved is dropped."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._next = editor, int(editor.space.state["signals"])
+        self._entries = array("q")  # each is a kind, a signal and a gate
+
+    def define(self, gate: Inequality) -> int:
+        self._entries.extend([_DEFINE, 0, *encoded(gate)])
+        self._next += 1
+        return self._next - 1
+
+    def rewrite(self, signal: int, gate: Inequality, tight: bool = False) -> None:
+        """A gate over nearby signals, none of which reads this one."""
+        self._entries.extend([_TIGHT_OVER_CUT if tight else _OVER_CUT, signal, *encoded(gate)])
+
+    def guess(self, signal: int, gate: Inequality) -> None:
+        """A gate that agrees with the signal on the patterns, over signals from anywhere."""
+        self._entries.extend([_ANYWHERE, signal, *encoded(gate)])
+
+    def apply(self, stage: str) -> None:
+        entries, self._entries = np.array(self._entries, np.int64), array("q")
+        self._editor.run(stage, _apply, len(entries), self._editor.context.solver, entries)
+
+
+@kernel
+def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
+    while at < len(entries) and not should_pause(space):
+        kind, signal, gate = entries[at], entries[at + 1], space.state.gate
+        gate.count, gate.threshold = 0, entries[at + 3]
+        for k in range(entries[at + 2]):
+            add_term(gate, entries[at + 4 + 2 * k], entries[at + 5 + 2 * k])
+        at += 4 + 2 * gate.count
+        if kind == _DEFINE:
+            define(space)
+        elif kind == _ANYWHERE:
+            if not _would_loop(space, signal) and rewrite(solver, space, signal, 400, 300) == SATISFIED:
+                rewrite(solver, space, signal, LARGEST_WINDOW // 4, 1000)
+        else:
+            is_proved = rewrite_over_cut(solver, space, signal) or rewrite(solver, space, signal, 600, 500) == REFUTED
+            if is_proved and kind == _TIGHT_OVER_CUT and not tighten(solver, space, signal, 12, 100):
+                tighten(solver, space, signal, 200, 500)
+    return at
+
+
+@inner
+def _would_loop(space: Space, signal: int) -> bool:
+    """Whether a source of the proposed gate depends on the signal."""
+    state, signals = space.state, space.signals
+    state.mark += 1
+    depth = state.gate.count
+    for k in range(depth):
+        signals[k].stack = state.gate.sources[k]
+        signals[state.gate.sources[k]].mark = state.mark
+    while depth and signals[signal].mark != state.mark:
+        depth -= 1
+        for e in edges_of(space, signals[depth].stack):
+            source = space.edges[e].source
+            if signals[source].mark != state.mark:
+                signals[source].mark, signals[depth].stack = state.mark, source
+                depth += 1
+            state.work += 2
+    found: bool = signals[signal].mark == state.mark
+    return found

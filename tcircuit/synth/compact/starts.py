@@ -1,0 +1,64 @@
+"""The netlists from which the search may start: one circuit, restructured and mapped in several ways."""
+
+from collections.abc import Iterator
+
+from tcircuit import progress
+from tcircuit.circuit import Circuit
+from tcircuit.netlist import Netlist
+from tcircuit.prove.elaborate import elaborate
+from tcircuit.synth.compact.adders import find_adders, ripple_carries
+from tcircuit.synth.compact.editor import Context
+from tcircuit.synth.compact.mapping import map_cuts
+from tcircuit.synth.compact.sweep import sweep
+from tcircuit.synth.options import Effort
+
+_SWEEP = {"fast": 1_000, "normal": 8_000, "high": 50_000}  # work per gate
+_SMALL = {"fast": 0, "normal": 4_000, "high": 40_000}  # in gates: up to here, everything is tried
+
+
+class Starts:
+    def __init__(self, circuit: Circuit, context: Context, effort: Effort) -> None:
+        self._context, self._effort = context, effort
+        source = elaborate(circuit, context.max_weight, context.max_fanin)
+        self._graphs = [sweep(source, context, _SWEEP[effort])]
+        self.gates = self._graphs[0].units
+        self._is_small = self.gates <= _SMALL[effort]
+        if effort != "fast":
+            self._restructure()
+
+    def compact(self) -> Iterator[Netlist]:
+        for graph in self._graphs:
+            adders = self._with_adders(graph)
+            yield map_cuts(adders, self._context)
+            if self._is_small and adders.tight.any():
+                yield map_cuts(graph, self._context)
+
+    def shallow(self, depth: int) -> Iterator[Netlist]:
+        for graph in self._graphs:
+            yield map_cuts(graph, self._context, depth)
+        if self._effort != "fast":
+            from tcircuit.synth.compact.restructure import balanced, is_and_graph
+
+            if is_and_graph(graph):
+                progress.advance("balancing")
+                yield map_cuts(self._adopted(graph, balanced(graph, 3 if self._is_small else 1)), self._context, depth)
+
+    def _restructure(self) -> None:
+        from tcircuit.synth.compact.restructure import is_and_graph, restructured
+
+        graph = self._graphs[0]
+        if is_and_graph(graph):
+            progress.advance("restructuring")
+            other = restructured(graph, 5, 12) if self._is_small else restructured(graph, 1, 6)
+            if self._is_small and other.units < graph.units:
+                self._graphs.append(self._adopted(graph, other))
+            elif other.units < 0.9 * graph.units:
+                self._graphs = [self._adopted(graph, other)]
+
+    def _adopted(self, graph: Netlist, other: Netlist) -> Netlist:
+        return sweep(graph, self._context, 4 * _SWEEP[self._effort], other)
+
+    def _with_adders(self, graph: Netlist) -> Netlist:
+        if self._context.max_weight < 2 or self._context.max_fanin < 4:
+            return graph
+        return find_adders(ripple_carries(graph, self._context), self._context)
