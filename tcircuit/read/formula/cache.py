@@ -1,0 +1,34 @@
+"""Where the parser's tables are kept, since building them takes longer than all the rest of a small job.
+
+Lark keeps them as a pickle, which is code. It rebuilds a file that is stale or broken, and does without one that it
+cannot write.
+"""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+
+def cache_file(package: object) -> str | None:
+    """Beside the package's bytecode, which is trusted as far, or else in a folder that only this user can write."""
+    name = f"formula.{sys.implementation.cache_tag}.lalr"
+    if isinstance(package, Path):
+        with suppress(OSError):
+            folder = package / "__pycache__"
+            folder.mkdir(exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return str(folder / name)
+    if sys.platform != "win32":  # where the mode does not tell who can write
+        with suppress(OSError, RuntimeError):
+            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tcircuit")
+            if folder.is_absolute():
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+                if _is_private(folder) and _is_private(folder.parent):
+                    return str(folder / name)
+    return None
+
+
+def _is_private(folder: Path) -> bool:
+    status = folder.stat()
+    return status.st_uid == os.getuid() and not status.st_mode & 0o022
