@@ -97,6 +97,7 @@ EVERY_KIND = {
     "adder": FULL_ADDER,
     "corners": CORNERS,
     "wire": build("ab", {}, {"b": "b", "a": "b"}),
+    "identity": build("ab", {}, "ab"),
     "constants": build("a", {"on": ({}, -3), "off": ({}, 2)}, ["on", "off"]),
     "deep": random_network(0, inputs=7, units=60, fanin=9, weight=255),
     "digits": digits_of_sum([1 + k * 37 % 255 for k in range(120)]),

@@ -1,13 +1,14 @@
 """An ONNX model from `inputs`, batch by inputs, to `outputs`, batch by outputs.
 
-A layered network is the usual chain of Gemm and activation. A layer with skips first joins the columns that it
-reads, so skips cost no copies. A wide layer is cut into blocks, so the file grows with the wires.
+A layered network is the usual chain of Gemm and activation. Otherwise each layer first gathers the signals that it
+reads, so skips cost no copies, and a wide layer goes in blocks, so the file grows with the wires. Those models work
+on the transposed batch, because onnxruntime gathers rows many times faster than columns.
 """
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, groupby
-from typing import Any
+from itertools import accumulate, groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,76 +17,103 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from tcircuit.network import Network
 from tcircuit.write import WriteOptions
 from tcircuit.write.folding import essential
-from tcircuit.write.neurons import Form, check_size, matrix, metadata, translate, units_by_layer
+from tcircuit.write.neurons import Form, Model, check_size, matrix, metadata, translate, units_by_layer
 
-_OPSET, _IR_VERSION = 13, 7  # old enough for every runtime in use
-_LARGEST_WHOLE, _BLOCK = 1 << 16, 32  # a layer whose matrix has more entries goes in blocks of this many neurons
+_OPSET, _IR_VERSION = 13, 7  # onnxruntime lags behind the onnx package's defaults
+_LARGEST_CHAINED, _LARGEST_UNCUT = 1 << 18, 1 << 13  # entries of a layer's matrix
+_BLOCK = 32
 
-Reads = list[tuple[int, Sequence[int]]]  # earlier layers, each with the neurons taken from it
+
+class _Block(NamedTuple):
+    forms: Sequence[Form]
+    reads: Sequence[int]  # neurons, in order
 
 
 class _Graph:
-    def __init__(self) -> None:
+    """The nodes and constants of one model."""
+
+    def __init__(self, neurons: Model, starts: Sequence[int], is_transposed: bool) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.dtype, self.starts, self.is_transposed = neurons.dtype, starts, is_transposed
+        self.layers = [self._convert("inputs", self.dtype)]
 
-    def constant(self, kind: str, value: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"{kind}_{len(self.nodes)}"))
-        return str(self.constants[-1].name)
+    def add_layer(self, blocks: Sequence[_Block], activation: str) -> None:
+        sums = self._join([self._linear(block) for block in blocks])
+        if activation == "step":
+            fired = self._apply("Greater", sums, self._constant("zero", np.zeros((), self.dtype)))
+            self.layers.append(self._apply("Cast", fired, to=helper.np_dtype_to_tensor_dtype(self.dtype)))
+        else:
+            self.layers.append(self._apply(activation.capitalize(), sums))
 
-    def apply(self, operator: str, *operands: str, **attributes: Any) -> str:
+    def add_outputs(self, blocks: Sequence[_Block]) -> None:
+        parts = [self._gather(block.reads) if _only_copies(block) else self._linear(block) for block in blocks]
+        if (result := self._convert(self._join(parts), np.dtype(np.float32))) == "inputs":
+            self._apply("Identity", result)
+        self.nodes[-1].output[0] = "outputs"
+
+    def _convert(self, tensor: str, dtype: np.dtype[Any]) -> str:
+        """Between the layout and type of the ports and those used inside."""
+        if self.dtype != np.float32:
+            tensor = self._apply("Cast", tensor, to=helper.np_dtype_to_tensor_dtype(dtype))
+        return self._apply("Transpose", tensor, perm=[1, 0]) if self.is_transposed else tensor
+
+    def _linear(self, block: _Block) -> str:
+        sources = self._gather(block.reads)
+        weight, bias = matrix(block.forms, block.reads, self.dtype)
+        biases = self._constant("bias", bias[:, None] if self.is_transposed else bias)
+        if not weight.size:  # a network without inputs, and Gemm has no meaning without columns
+            nothing = self._apply("ReduceSum", sources, self._constant("axes", np.array([1], np.int64)))
+            return self._apply("Add", nothing, biases)
+        weights = self._constant("weight", weight)
+        if self.is_transposed:
+            return self._apply("Gemm", weights, sources, biases)
+        return self._apply("Gemm", sources, weights, biases, transB=1)
+
+    def _gather(self, neurons: Sequence[int]) -> str:
+        parts = []
+        for layer, group in groupby(neurons, lambda neuron: bisect_right(self.starts, neuron) - 1):
+            rows, part = np.array(list(group), np.int64) - self.starts[layer], self.layers[layer]
+            is_whole = len(rows) == self.starts[layer + 1] - self.starts[layer]
+            parts.append(part if is_whole else self._apply("Gather", part, self._constant("rows", rows)))
+        return self._join(parts or self.layers[:1])
+
+    def _join(self, parts: Sequence[str]) -> str:
+        return parts[0] if len(parts) == 1 else self._apply("Concat", *parts, axis=0)
+
+    def _constant(self, kind: str, value: NDArray[Any]) -> str:
+        name = f"{kind}_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(value, name))
+        return name
+
+    def _apply(self, operator: str, *operands: str, **attributes: Any) -> str:
         name = f"{operator.lower()}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, operands, [name], **attributes))
         return name
-
-    def join(self, parts: Sequence[str]) -> str:
-        return parts[0] if len(parts) == 1 else self.apply("Concat", *parts, axis=1)
 
 
 def model(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     network = essential(network)
     neurons = translate(network, units_by_layer(network)[1:], options.activation)
     starts = [*accumulate([len(network.inputs), *map(len, neurons.layers)], initial=0)]
-    plan = [_blocks(forms, starts) for forms in (*neurons.layers, neurons.outputs)]
-    shapes = [(len(forms), _width(reads)) for blocks in plan for forms, reads in blocks]
+    layers = [*neurons.layers, neurons.outputs]
+    plan = [[_Block(forms, range(*bounds))] for forms, bounds in zip(layers, pairwise(starts), strict=True)]
+    is_chain = all(_suffices(blocks[0]) for blocks in plan)
+    if not is_chain:
+        plan = list(map(_blocks, layers))
+    shapes = [(len(forms), len(reads)) for blocks in plan for forms, reads in blocks]
     check_size(shapes, neurons.dtype, "compile with --max-fanin, or write .json")
 
-    graph, dtype = _Graph(), neurons.dtype
-    inner = helper.np_dtype_to_tensor_dtype(dtype)
-    layers = ["inputs" if inner == TensorProto.FLOAT else graph.apply("Cast", "inputs", to=inner)]
-
-    def take(layer: int, wanted: Sequence[int]) -> str:
-        if len(wanted) == starts[layer + 1] - starts[layer]:
-            return layers[layer]
-        columns = graph.constant("columns", np.array(wanted, np.int64) - starts[layer])
-        return graph.apply("Gather", layers[layer], columns, axis=1)
-
-    def linear(forms: Sequence[Form], reads: Reads) -> str:
-        sources = graph.join([take(*read) for read in reads])
-        weight, bias = matrix(forms, (neuron for _, wanted in reads for neuron in wanted), dtype)
-        if not weight.size:  # Gemm has no meaning without columns, and these outputs are constants
-            nothing = graph.apply("ReduceSum", sources, graph.constant("axes", np.array([1], np.int64)))
-            return graph.apply("Add", nothing, graph.constant("bias", bias))
-        return graph.apply("Gemm", sources, graph.constant("weight", weight), graph.constant("bias", bias), transB=1)
-
+    graph = _Graph(neurons, starts, is_transposed=not is_chain)
     for blocks in plan[:-1]:
-        sums = graph.join([linear(*block) for block in blocks])
-        if options.activation == "step":
-            fired = graph.apply("Greater", sums, graph.constant("zero", np.zeros((), dtype)))
-            layers.append(graph.apply("Cast", fired, to=inner))
-        else:
-            layers.append(graph.apply(options.activation.capitalize(), sums))
-    result = graph.join([linear(*block) for block in plan[-1]])
-    if inner != TensorProto.FLOAT:
-        graph.apply("Cast", result, to=TensorProto.FLOAT)
-    graph.nodes[-1].output[0] = "outputs"
-
-    ports = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])]
-        for name, width in (("inputs", len(network.inputs)), ("outputs", len(network.outputs)))
+        graph.add_layer(blocks, options.activation)
+    graph.add_outputs(plan[-1])
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", len(ports)])]
+        for name, ports in (("inputs", network.inputs), ("outputs", network.outputs))
     )
     proto = helper.make_model(
-        helper.make_graph(graph.nodes, options.title, next(ports), next(ports), graph.constants),
+        helper.make_graph(graph.nodes, options.title, inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
         producer_name="tcircuit",
@@ -94,23 +122,22 @@ def model(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     return bytes(proto.SerializeToString())
 
 
-def _blocks(forms: Sequence[Form], starts: Sequence[int]) -> list[tuple[Sequence[Form], Reads]]:
-    reads = _reads(forms, starts)
-    if len(forms) * _width(reads) <= _LARGEST_WHOLE:
-        return [(forms, reads)]
-    blocks = (forms[k : k + _BLOCK] for k in range(0, len(forms), _BLOCK))
-    return [(block, _reads(block, starts)) for block in blocks]
+def _suffices(block: _Block) -> bool:
+    """Whether the block has all that its forms read, and is not too large."""
+    forms, reads = block
+    return len(forms) * len(reads) <= _LARGEST_CHAINED and all(k in reads for form in forms for k in form.weights)
 
 
-def _reads(forms: Sequence[Form], starts: Sequence[int]) -> Reads:
-    """Picking a column costs far more than multiplying it by zero, so a layer that is much read is taken whole."""
-    reads: Reads = []
-    needed = sorted({neuron for form in forms for neuron in form.weights})
-    for layer, group in groupby(needed, lambda neuron: bisect_right(starts, neuron) - 1):
-        wanted, whole = list(group), range(starts[layer], starts[layer + 1])
-        reads.append((layer, whole if 2 * len(wanted) >= len(whole) else wanted))
-    return reads or [(0, range(min(1, starts[1])))]  # constants take their batch size from the input
+def _blocks(forms: Sequence[Form]) -> list[_Block]:
+    def block(part: Sequence[Form]) -> _Block:
+        # Constants read nothing, and take their batch size from the first input.
+        return _Block(part, sorted({neuron for form in part for neuron in form.weights}) or [0])
+
+    whole = block(forms)
+    if len(forms) * len(whole.reads) <= _LARGEST_UNCUT:
+        return [whole]
+    return [block(forms[k : k + _BLOCK]) for k in range(0, len(forms), _BLOCK)]
 
 
-def _width(reads: Reads) -> int:
-    return sum(len(wanted) for _, wanted in reads)
+def _only_copies(block: _Block) -> bool:
+    return list(block.forms) == [Form({neuron: 1}, 0) for neuron in block.reads]

@@ -87,7 +87,7 @@ def test_onnx_ports(tmp_path):
 
 def test_layered_network_is_a_plain_chain_in_onnx(tmp_path):
     XOR.save(tmp_path / "n.onnx", activation="sigmoid")
-    assert [node.op_type for node in onnx.load(tmp_path / "n.onnx").graph.node] == ["Gemm", "Sigmoid"] * 2 + ["Gemm"]
+    assert [node.op_type for node in onnx.load(tmp_path / "n.onnx").graph.node] == ["Gemm", "Sigmoid"] * 2
 
 
 def test_wide_layer_stays_small_in_onnx(tmp_path):
