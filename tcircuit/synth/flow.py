@@ -113,6 +113,8 @@ def _any_depth(circuit: Circuit, options: Options) -> list[_Candidate]:
         is_deep = options.shape == "shallow" and candidate.size.depth > 2
         if is_final and not is_deep and not limits.excesses(candidate.size, options):
             return candidates
+    if candidates and limits.obstacle(circuit, options):  # no search could meet the limits
+        return candidates
     return candidates + _optimised(circuit, options, candidates)
 
 
