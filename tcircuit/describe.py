@@ -33,6 +33,7 @@ class _Term(NamedTuple):
 def quote(name: str) -> str:
     """The name as a formula spells it."""
     is_word = _PLAIN_NAME.fullmatch(name) and name.partition("[")[0].isidentifier()
+    is_word = is_word and {"ʼ", "\u0304"}.isdisjoint(unicodedata.normalize("NFD", name))  # a prime or a bar is NOT
     if is_word and not _WORDS.fullmatch(name.partition("[")[0]) and unicodedata.is_normalized("NFKC", name):
         return name
     return json.dumps(name, ensure_ascii=not name.isprintable())

@@ -2,10 +2,9 @@
 
 from tcircuit.circuit import FALSE, TRUE, Circuit, CircuitBuilder
 from tcircuit.network import Network, Output, Unit
-from tcircuit.read import limits
 from tcircuit.read.formula.program import Program
 from tcircuit.read.formula.reading import reading_of
-from tcircuit.read.formula.tree import Fault, Node, Rows
+from tcircuit.read.formula.tree import Node, Rows
 from tcircuit.read.operators import apply_operator
 
 
@@ -37,16 +36,12 @@ def _circuit(program: Program) -> Circuit:
     builder = CircuitBuilder(program.inputs)
     literals = dict(builder.literals)
     dont_cares = {}
-    budget = limits.WIRES
     for name in program.order:
         _, parameters, formula = program.definitions[name]
         before = len(builder.inputs) + len(builder)
         if formula.kind == "rows":
             rows: Rows = formula.data
             fanins = [literals[node.data] for node in parameters or ()]
-            budget -= len(fanins) * (len(rows.listed) + len(rows.free))
-            if budget < 0:
-                raise Fault(f"the minterms need more wires than the limit of {limits.WIRES:,}", formula.offset)
             literals[name] = _terms(builder, fanins, list(rows.listed), rows.maxterms)
             dont_cares[name] = _terms(builder, fanins, list(rows.free), False)
         else:

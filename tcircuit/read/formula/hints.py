@@ -5,6 +5,7 @@ import unicodedata
 
 from lark import Token
 
+from tcircuit.read import limits
 from tcircuit.read.formula.tokens import CLOSERS, OPENERS, OPERATORS, Statement
 from tcircuit.read.formula.tree import Fault, shorten
 
@@ -29,6 +30,8 @@ _COMPARISON = "`[a + b - 2h >= 1]`"
 def stray_character(text: str, offset: int) -> Fault:
     character = text[offset]
     if character == '"':
+        if len(text[offset : offset + limits.NAME_LENGTH + 1].partition("\n")[0]) > limits.NAME_LENGTH:
+            return Fault(f"this quote is not closed within the limit of {limits.NAME_LENGTH:,} characters", offset)
         return Fault("this quote is never closed; add `\"`, or write a double prime as `''`", offset)
     if command := re.match(r"\\[a-zA-Z]+", text[offset : offset + 40]):
         known = r"\neg \overline \land \cdot \oplus \lor \to \leftrightarrow"
@@ -109,12 +112,12 @@ def _in_formula(before: Token | None, token: Token, after: Token) -> str:
         return f"`{token}` is read only inside square brackets, as in {_COMPARISON}; {_NOT}, and implication as `->`"
     if token.type == "_EQUALS":
         return "a statement has one `=`; for equality write `==`, and separate statements with `;` or a new line"
+    if token.type == "_PRIME":
+        return "a prime follows its operand, as in `a'`; put a name in double quotes, and a formula in none"
     if before is None:
         return f"an operand is missing before `{shorten(token)}`; add one, or remove `{shorten(token)}`"
     if before.type == "_OVERLINE":
         return f"`{before}` needs braces, as in `{before}{{a}}`"
-    if token.type == "_PRIME":
-        return "a prime follows its operand, as in `a'`; names go in double quotes"
     if token.type in OPERATORS and token.isalpha():
         cure = f'add one; `{token}` is an operator, so a name spelled that way is written "{token}"'
         return f"an operand is missing between `{shorten(before)}` and `{token}`; {cure}"

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from lark import Token
 
+from tcircuit.read import limits
 from tcircuit.read.formula.tokens import (
     CLOSERS,
     ENDS_OPERAND,
@@ -51,6 +52,7 @@ class _Names:
         self.whole: set[str] = set()
         self.split: dict[str, Token] = {}
         self._factors: dict[str, list[str]] = {}
+        self._work = 0  # in tokens, since a run is only one to the limit on those
         for statement in statements:
             head = statement.head
             self.known.update(token.value for token in head if token.type in ("NAME", "TARGET"))
@@ -68,8 +70,17 @@ class _Names:
         """The names that a word multiplies, in a formula of textbook style."""
         word = token.value
         if word not in self._factors:
+            self._spend(len(word) * len(self._lengths) // 8, token)
             self._factors[word] = self._known_factors(token) or self._letter_factors(token, is_call)
+        self._spend(2 * len(self._factors[word]) - 2, token)
         return self._factors[word]
+
+    def _spend(self, work: int, token: Token) -> None:
+        self._work += work
+        if self._work > limits.FORMULA_TOKENS:
+            raise Fault(
+                f"written out, the products are past the limit of {limits.FORMULA_TOKENS:,} words and signs", token
+            )
 
     def _known_factors(self, token: Token) -> list[str]:
         """The one way, if there is one, to cut a word into declared or assigned names, as `ABCin` into A, B, Cin."""
@@ -223,6 +234,9 @@ def _check_adjacent(left: Token, right: Token, names: _Names) -> None:
         word = shorten(left + right)
         cure = f'write "{word}" for a name, or put a weighted sum in square brackets, as in `[2a + b >= 2]`'
         raise Fault(f"`{word}` starts with a digit; {cure}", left)
+    if right.type == "_NOT" and not (names.textbook or names.has_inputs):
+        cure = "write one, or put NOT before its operand; XNOR and NAND are `xnor` and `nand`"
+        raise Fault(f"an operator is missing between {pair}; {cure}", right)
     if left.type != "NAME" or right.type in ("NUMBER", "TRUTH"):
         raise Fault(f"an operator is missing between {pair}; write one, such as `and`", right)
     if not (names.textbook or names.has_inputs):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tcircuit.network import listed
+from tcircuit.read import limits
 from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
 from tcircuit.read.operators import default_outputs, natural
 
@@ -29,6 +30,7 @@ def link(declarations: list[Declaration], written: list[Definition], given: Sequ
         if name in assigned:
             raise Fault(f"`{shorten(name)}` is an input, so it cannot be assigned; rename one", assigned[name].offset)
 
+    _check_minterms(written, len(declared or ()))
     written = [_with_parameters(definition, declared) for definition in written]
     reads = [_reads(definition) for definition in written]
     read = {name for names in reads for name in names}
@@ -70,6 +72,20 @@ def _declared_inputs(stated: dict[str, Node], given: Sequence[str] | None) -> li
         if name not in inputs:
             raise Fault(f"input `{shorten(name)}` is missing from --inputs; add it there", node.offset)
     return list(inputs)
+
+
+def _check_minterms(written: list[Definition], declared: int) -> None:
+    """A row number is one token, but stands for a literal of every input."""
+    wires = implied = 0
+    for _, parameters, formula in written:
+        if formula.kind == "rows":
+            wires += (len(parameters or ()) or declared) * (len(formula.data.listed) + len(formula.data.free))
+            implied += 0 if parameters else 2 * declared
+            if wires > limits.WIRES or implied > limits.FORMULA_TOKENS:
+                most = (
+                    f"{limits.WIRES:,} wires" if wires > limits.WIRES else f"{limits.FORMULA_TOKENS:,} words and signs"
+                )
+                raise Fault(f"written out, the minterms are past the limit of {most}", formula.offset)
 
 
 def _with_parameters(definition: Definition, declared: list[str] | None) -> Definition:

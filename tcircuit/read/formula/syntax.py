@@ -8,6 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
 
+from tcircuit import progress
 from tcircuit.read.formula.cache import cache_file
 from tcircuit.read.formula.numbers import comparison, listing, whole_number
 from tcircuit.read.formula.tokens import Statement
@@ -19,7 +20,8 @@ _SHAPES = {"implies": "implies(a, b)", "iff": "iff(a, b)", "ite": "ite(s, a, b)"
 
 def lex(text: str) -> Iterator[Token]:
     try:
-        yield from _lark().parse_interactive(text).lexer_thread.lex(None)  # type: ignore[no-untyped-call]
+        tokens = _lark().parse_interactive(text).lexer_thread.lex(None)  # type: ignore[no-untyped-call]
+        yield from _reported(tokens, "reading", len(text))
     except UnexpectedCharacters as error:
         from tcircuit.read.formula.hints import stray_character
 
@@ -28,16 +30,24 @@ def lex(text: str) -> Iterator[Token]:
 
 def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definition]]:
     feed = _lark().parse_interactive("").parser_state.feed_token
-    for statement in statements:
-        try:
-            for token in chain(statement.head, statement.body, [statement.end]):
-                feed(token)
-        except UnexpectedToken as error:
-            from tcircuit.read.formula.hints import stray_token
+    tokens = chain.from_iterable(chain(s.head, s.body, [s.end]) for s in statements)
+    try:
+        for token in _reported(tokens, "parsing", statements[-1].end.start_pos or 0 if statements else 0):
+            feed(token)
+    except UnexpectedToken as error:
+        from tcircuit.read.formula.hints import stray_token
 
-            raise stray_token(statement, error.token) from None
+        statement = next(s for s in statements if (s.end.start_pos or 0) >= (error.token.start_pos or 0))
+        raise stray_token(statement, error.token) from None
     parsed = feed(Token("$END", ""), is_end=True)
     return [s for s in parsed if not isinstance(s, Definition)], [s for s in parsed if isinstance(s, Definition)]
+
+
+def _reported(tokens: Iterator[Token], stage: str, length: int) -> Iterator[Token]:
+    for count, token in enumerate(tokens, 1):
+        if not count % 8192:
+            progress.advance(stage, token.start_pos or 0, length)
+        yield token
 
 
 @cache
