@@ -1,0 +1,17 @@
+"""The fewest units at any depth that can be found from a circuit's truth tables, whatever its gates are."""
+
+from dataclasses import replace
+
+from tcircuit import progress
+from tcircuit.circuit import Circuit
+from tcircuit.synth.draft import Draft
+from tcircuit.synth.options import Options
+from tcircuit.synth.tabular.fitting import MOST_INPUTS, STEPS, fit
+
+
+def synthesize(circuit: Circuit, options: Options) -> tuple[Draft, bool] | None:
+    """A draft within the limits and whether it is proved to have the fewest units, or None if none was found."""
+    if len(circuit.inputs) > MOST_INPUTS:
+        return None
+    progress.advance("fitting the truth tables")
+    return fit(circuit.tables(), len(circuit.inputs), replace(options, shape="compact"), STEPS[options.effort])

@@ -1,0 +1,115 @@
+"""A cover of one output by prime products, found with a SAT solver, and their merging into threshold functions."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from tcircuit import progress
+from tcircuit.circuit import Circuit
+from tcircuit.errors import UndecidedError
+from tcircuit.prove.budget import Budget
+from tcircuit.prove.clauses import Clauses
+from tcircuit.prove.forms import Form, normalise
+from tcircuit.synth.draft import Draft
+from tcircuit.synth.options import Options
+from tcircuit.synth.tabular import parts
+
+_STEPS = 30_000_000
+_CONFLICTS = 100_000
+_MOST_CHECKED_FOR_REDUNDANCY = 1000
+
+Product = frozenset[int]  # of the circuit's literals
+
+
+def cover(cone: Circuit, options: Options, most: int) -> Draft | None:
+    """From the true rows or the false rows, whichever is better, or None if both need more than `most` products."""
+    budget, drafts = Budget(_STEPS), []
+    covers = {phase: _Cover(cone, phase, budget) for phase in (0, 1)}
+    with suppress(UndecidedError):
+        for done in range(most + 1):
+            progress.advance("finding products", done, most)
+            for phase, found in list(covers.items()):
+                if not found.extend():
+                    drafts.append(_network(found.irredundant(), len(cone.inputs), phase, options))
+                    del covers[phase]
+            if not covers or (drafts and done > 8 * len(drafts[0].units)):
+                break
+    return parts.best(drafts, options) or min(drafts, key=parts.cost, default=None)
+
+
+class _Cover(Clauses):
+    """Products that hold on no row where the output is `phase`, and in the end on all where it is the opposite."""
+
+    def __init__(self, cone: Circuit, phase: int, budget: Budget) -> None:
+        forms: dict[int, tuple[Form, int]] = {}
+        moved = [2 * node for node in range(cone.first_gate)]
+        for node, kind, fanins in cone.gates():
+            operands = [moved[literal >> 1] ^ literal & 1 for literal in fanins]
+            form, literal = normalise(kind, operands, cone.thresholds.get(node - cone.first_gate))
+            moved.append(2 * node if form else literal)
+            if form:
+                forms[node] = form, literal
+        super().__init__(forms, budget)
+        self.inputs = {self._load(literal): literal for literal in range(2, 2 * cone.first_gate)}
+        value, is_open = (self._load(moved[f >> 1] ^ f & 1) for f in (cone.drivers[0] ^ phase, cone.dont_cares[0]))
+        self.wanted, self.barred, self.is_uncovered = [value, -is_open], [-value, -is_open], self._new()
+        self.products: list[list[int]] = []
+
+    def extend(self) -> bool:
+        """Add a prime product through a row that is not yet covered, if there is one."""
+        if not self._holds([*self.wanted, self.is_uncovered]):
+            return False
+        product = [literal for literal in self._solver.get_model() if literal in self.inputs]
+        for dropped in [0, *product]:
+            if not dropped or dropped in product:
+                rest = [literal for literal in product if literal != dropped]
+                if not self._holds([*self.barred, *rest]):
+                    core = set(self._solver.get_core() or ())
+                    product = [literal for literal in rest if literal in core]
+        self._add([-self.is_uncovered, *(-literal for literal in product)])
+        self.products.append(product)
+        return True
+
+    def irredundant(self) -> list[Product]:
+        kept = {self._new(): product for product in sorted(self.products, key=len, reverse=True)}
+        if len(kept) <= _MOST_CHECKED_FOR_REDUNDANCY:
+            for is_false, product in kept.items():
+                self._add([-is_false, *(-literal for literal in product)])
+            with suppress(UndecidedError):
+                for own, product in list(kept.items()):
+                    if not self._holds([*self.wanted, *product, *(other for other in kept if other != own)]):
+                        del kept[own]
+        return [frozenset(self.inputs[literal] for literal in product) for product in kept.values()]
+
+    def _holds(self, assumptions: list[int]) -> bool:
+        if (answer := self._solve(assumptions, _CONFLICTS)) is None:
+            raise UndecidedError("the budget of work is spent")
+        return answer
+
+
+def _network(products: Sequence[Product], count: int, phase: int, options: Options) -> Draft:
+    draft, hidden = Draft(count), []
+    for common, either in _merged(products, options):
+        terms = [*((literal, max(len(either), 1)) for literal in sorted(common)), *((literal, 1) for literal in either)]
+        hidden.append(draft.add(terms, len(common) * max(len(either), 1) + bool(either)))
+    draft.outputs = [(hidden[0] if len(hidden) == 1 else draft.add(((h, 1) for h in hidden), 1)) ^ phase]
+    return parts.tidied(draft)
+
+
+def _merged(products: Sequence[Product], options: Options) -> Iterator[tuple[Product, list[int]]]:
+    """Products that differ in one literal each are their common part and an OR, which is a threshold function."""
+    families: dict[Product, list[int]] = defaultdict(list)
+    for product in products:
+        for literal in sorted(product):
+            families[product - {literal}].append(literal)
+    left = dict.fromkeys(products)
+    for common, literals in sorted(families.items(), key=lambda family: -len(family[1])):
+        either = [literal for literal in literals if common | {literal} in left]
+        either = either[: options.max_weight if common else None][
+            : options.max_fanin and max(0, options.max_fanin - len(common))
+        ]
+        if len(either) > 1:
+            yield common, either
+            for literal in either:
+                del left[common | {literal}]
+    yield from ((product, []) for product in left)

@@ -1,0 +1,149 @@
+"""Two levels for one output with too many inputs for a truth table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from math import gcd
+
+import numpy as np
+
+from tcircuit import tables
+from tcircuit.circuit import Circuit
+from tcircuit.errors import LimitError, UndecidedError
+from tcircuit.prove.equivalence import compare
+from tcircuit.synth.draft import Draft
+from tcircuit.synth.options import Options
+from tcircuit.synth.tabular import parts, sums
+from tcircuit.synth.tabular.budget import Budget
+from tcircuit.synth.tabular.separator import Separator
+from tcircuit.synth.tabular.workbench import HEAVIEST
+from tcircuit.tables import Bits
+
+MOST_PRODUCTS = 4096  # for one output
+_MOST_SUMS = 1 << 14
+_ROWS = 2048
+_MOST_INPUTS_LEARNED, _MOST_GUESSES = 128, 60
+
+
+def synthesize(cone: Circuit, options: Options) -> tuple[Draft, bool] | None:
+    """As for the whole shape. What rows suggest is only a guess, and is kept only once it is proved."""
+    rows = _random_rows(len(cone.inputs))
+    signs = _signs(cone, rows)
+    is_over_limits, wires = False, _wires(rows, signs)
+    for draft in chain(wires, _guesses(cone, rows, signs)):
+        with suppress(UndecidedError):
+            if compare(cone, draft.finish(cone), by_position=True):
+                if parts.fits(draft, options):
+                    return draft, len(draft.units) <= (not wires)
+                is_over_limits = True
+    if len(cone.inputs) <= _MOST_INPUTS_LEARNED and (learned := _learned(cone, rows, signs, options)):
+        return learned, not wires
+    from tcircuit.synth.two_level import products
+
+    covered = None if _is_hopeless(cone) else products.cover(cone, options, MOST_PRODUCTS)
+    if covered is None and not is_over_limits:
+        raise LimitError(
+            f"output {cone.outputs[0]!r} is too large for the two-level shape: it reads {len(cone.inputs):,} inputs, "
+            f"and no cover of up to {MOST_PRODUCTS:,} products was found; use the compact shape (--shape compact)"
+        )
+    return (covered, False) if covered and parts.fits(covered, options) else None
+
+
+def _random_rows(count: int) -> Bits:
+    """A line per input and a column per row. Rows differ in density, so that they have all kinds of sums."""
+    rng = np.random.default_rng(0)
+    return rng.random((count, _ROWS), np.float32) < np.append(np.linspace(0, 1, _ROWS // 2), [0.5] * (_ROWS // 2))
+
+
+def _signs(cone: Circuit, rows: Bits) -> tables.Ints:
+    """Per row: 1 where the output is true, -1 where it is false and 0 where it is left open."""
+    many = rows.shape[1]
+    found = cone.simulate([tables.pack(line) for line in rows], many, cone.drivers + cone.dont_cares)
+    true, is_open = (tables.unpack(table, many.bit_length())[:many] for table in found)
+    return np.where(is_open, 0, np.where(true, 1, -1))
+
+
+def _wires(rows: Bits, signs: tables.Ints) -> list[Draft]:
+    """A few of the networks with no unit that agree with the rows. If there are none, a unit is needed."""
+    lines = np.vstack([np.zeros(len(signs), np.bool_), np.ones(len(signs), np.bool_), rows])
+    agreeing = np.flatnonzero((lines == (signs > 0))[:, signs != 0].all(1))[:3].tolist()
+    return [Draft(len(rows), [], [max(k, 2 * k - 2)]) for k in agreeing]
+
+
+def _widest_gate(cone: Circuit) -> tuple[list[int], int]:
+    """The weights and threshold of the widest threshold gate that reads only inputs."""
+    count = len(cone.inputs)
+    gates = Draft(count, [({}, 0)])
+    for node, _, fanins in cone.gates():
+        if (numbers := cone.thresholds.get(node - cone.first_gate)) and max(fanins, default=0) >> 1 <= count:
+            gates.add(zip(fanins, numbers[0], strict=True), numbers[1])
+    weights, threshold = max(gates.units, key=lambda unit: len(unit[0]))
+    unit = gcd(*weights.values()) or 1
+    return [weights.get(node, 0) // unit for node in range(1, count + 1)], -(-threshold // unit)
+
+
+def _guesses(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[Draft]:
+    """Functions of one weighted sum that agree with the output on the random rows, and on one row for each sum."""
+    widest, threshold = _widest_gate(cone)
+    if sum(map(abs, widest)) >= _MOST_SUMS:  # too many sums to try each, so only the gate itself and its negation
+        yield parts.single(widest, threshold)
+        yield parts.single([-weight for weight in widest], 1 - threshold)
+    for weights in dict.fromkeys([tuple(widest), (1,) * len(widest)]):
+        if any(weights) and sum(map(abs, weights)) < _MOST_SUMS:
+            lowest, totals = sum(weight for weight in weights if weight < 0), np.array(weights) @ rows
+            examples, is_reached = _row_per_sum(weights)
+            profile = _signs(cone, examples) * is_reached
+            is_open = profile == 0
+            profile[totals[signs != 0] - lowest] += (is_open[totals - lowest] * signs)[signs != 0]
+            if profile.max() > 0 > profile.min() and not (profile[totals - lowest] * signs < 0).any():
+                yield sums.staircase(sums.Profile(weights, lowest, profile))
+
+
+def _row_per_sum(weights: Sequence[int]) -> tuple[Bits, Bits]:
+    """For each sum from the lowest up, a row that has it, and whether there is any."""
+    span = sum(map(abs, weights)) + 1
+    rows, is_reached = np.zeros((len(weights), span), np.bool_), np.arange(span) == 0
+    for k, size in enumerate(map(abs, weights)):
+        fresh = np.flatnonzero(is_reached[: span - size] & ~is_reached[size:])
+        rows[:, fresh + size] = rows[:, fresh]
+        rows[k, fresh + size], is_reached[fresh + size] = True, True
+    return rows ^ (np.array(weights) < 0)[:, None], is_reached
+
+
+def _learned(cone: Circuit, rows: Bits, signs: tables.Ints, options: Options) -> Draft | None:
+    """One unit, fitted to the rows so far and then to each counterexample and its neighbours, until there is none."""
+    count = len(cone.inputs)
+    costs = np.array([1e-3, *(1 + k / 9973 for k in range(count))])
+    for _ in range(_MOST_GUESSES + 2 * count):
+        signals = np.vstack([np.ones(len(signs), np.float32), rows])[:, signs != 0]
+        separator = Separator(signals, signs[signs != 0] > 0, costs, Budget(0))
+        found = separator.rounded(min(options.max_weight or HEAVIEST, HEAVIEST)) if separator.solve() else None
+        if found is None:
+            return None
+        draft = parts.single(found[1:].tolist(), -int(found[0]))
+        try:
+            verdict = compare(cone, draft.finish(cone), by_position=True, effort="fast")
+        except UndecidedError:
+            return None
+        if verdict.counterexample is None:
+            return parts.best([draft], options)
+        row = np.array([verdict.counterexample[name] for name in cone.inputs], np.bool_)
+        near = row[:, None] ^ np.eye(count, count + 1, dtype=np.bool_)
+        rows, signs = np.hstack([rows, near]), np.append(signs, _signs(cone, near))
+    return None
+
+
+def _is_hopeless(cone: Circuit) -> bool:
+    """Whether a sample of rows says that covers of the true rows and of the false rows are both far too long.
+
+    A product through a row needs a literal for each input that changes the output there. With k of them it covers at
+    most one row in 2**k, so the mean of 2**k is a lower bound on the number of products.
+    """
+    count, many = len(cone.inputs), 64
+    if count > 2048:
+        return False
+    rows = np.random.default_rng(0).random((count, many, 1)) < 0.5
+    signs = _signs(cone, (rows ^ np.eye(count, count + 1, dtype=np.bool_)[:, None]).reshape(count, -1))
+    signs = signs.reshape(many, count + 1)
+    shares = 2.0 ** np.minimum((signs * signs[:, -1:] < 0).sum(1), 64)
+    return all((shares * (signs[:, -1] == sign)).mean() > 2 * MOST_PRODUCTS for sign in (1, -1))
