@@ -4,6 +4,7 @@ Nodes have generated ids, so a name is only ever text in a label. The live page 
 """
 
 import html
+import re
 import textwrap
 from itertools import pairwise
 from math import isqrt
@@ -24,7 +25,7 @@ MAX_SPAN = 2_500  # layers crossed by all wires together, which is what layout t
 _INK, _MUTED, _BLUE, _RED = "#1b2430", "#4b5563", "#1f5fa8", "#c2410c"
 # The named fonts have equal widths, so an SVG file fits its boxes on any system.
 _FONT = {"fontname": "Arial,Liberation Sans,Helvetica,sans-serif", "fontsize": "14", "fontcolor": _INK}
-_GRAPH = _FONT | {"rankdir": "LR", "nodesep": "0.3", "pad": "0.2", "bgcolor": "white", "nslimit": "20"}
+_GRAPH = _FONT | {"rankdir": "LR", "nodesep": "0.3", "pad": "0.2", "margin": "0", "bgcolor": "white", "nslimit": "20"}
 _NODE = _FONT | {"shape": "box", "style": "rounded,filled", "color": _INK, "fillcolor": "#eef3fa", "penwidth": "1.3"}
 _EDGE = _FONT | {"fontsize": "13", "penwidth": "1.4", "arrowsize": "0.75", "color": _BLUE, "fontcolor": _BLUE}
 _INHIBITING = {"style": "dashed", "arrowhead": "odot", "color": _RED, "fontcolor": _RED}
@@ -41,7 +42,9 @@ def svg(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
 
 
 def pdf(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
-    return render(*_describe(network, options), "pdf")
+    """Without the date, so that every run writes the same file. Blanks keep the offsets of what follows."""
+    content = render(*_describe(network, options), "pdf")
+    return re.sub(rb"/CreationDate \(D:[\dZ+'-]+\)", lambda date: b" " * len(date[0]), content)
 
 
 def png(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
@@ -59,11 +62,11 @@ def is_readable(network: Network) -> bool:
 def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple[str, list[list[str]]]:
     """The DOT source, and the nodes of each column."""
     if not is_readable(network):
-        size = network.size
+        nodes, wires = len(network.layers) + len(network.outputs), network.size.wires + len(network.outputs)
         cure = "draw one output with --only OUTPUT, or write" if len(network.outputs) > 1 else "write"
         raise InputError(
-            f"a diagram of {len(network.inputs):,} inputs, {size.units:,} units and {size.wires:,} wires "
-            f"at depth {size.depth:,} would be too large to read; {cure} .html or .graphml"
+            f"a diagram of {nodes:,} nodes and {wires:,} edges at depth {network.size.depth:,} "
+            f"would be too large to read; {cure} .html or .graphml"
         )
     graph = network.graph
     ids = {name: f"n{k}" for k, name in enumerate(graph)}

@@ -1,22 +1,24 @@
 """The saved network: JSON with one unit to a line, so that two files can be compared with diff."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from tcircuit.network import Network
 from tcircuit.write import WriteOptions
 
-_dump = json.JSONEncoder(ensure_ascii=False).encode
+_dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def saved(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    units = [{"name": name, "weights": weights, "threshold": threshold} for name, weights, threshold in network.units]
     return (
         '{"format": "tcircuit-network", "version": 1,\n'
         f' "inputs": {_dump(network.inputs)},\n'
-        f' "units": {_lines(unit._asdict() for unit in network.units)},\n'
-        f' "outputs": {_lines(output._asdict() for output in network.outputs)}}}\n'
+        f' "units": {_lines(units)},\n'
+        f' "outputs": {_lines([output._asdict() for output in network.outputs])}}}\n'
     )
 
 
-def _lines(items: Iterable[object]) -> str:
-    return "[" + ",".join(f"\n  {_dump(item)}" for item in items) + "\n ]"
+def _lines(items: Sequence[object]) -> str:
+    """One call of the encoder is much the quickest. No name can hold the text replaced, since its quotes are bare."""
+    return "[\n  " + _dump(items)[1:-1].replace('}, {"name": ', '},\n  {"name": ') + "\n ]" if items else "[]"

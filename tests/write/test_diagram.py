@@ -90,6 +90,7 @@ def test_png_and_pdf_need_no_program_and_print_nothing(tmp_path):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert (tmp_path / "n.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "n.pdf").read_bytes().startswith(b"%PDF")
+    assert b"CreationDate" not in (tmp_path / "n.pdf").read_bytes()
 
 
 @pytest.mark.parametrize("network", [EVERY_KIND["wire"], EVERY_KIND["constants"], build([], {"y": ({}, 0)}, "y")])
@@ -100,7 +101,7 @@ def test_networks_without_wires(tmp_path, network):
 
 @pytest.mark.parametrize("suffix", [".dot", ".svg", ".png", ".pdf"])
 def test_too_large_is_refused(tmp_path, suffix):
-    with pytest.raises(InputError, match=r"1,000 units .* too large to read; draw one output with --only OUTPUT"):
+    with pytest.raises(InputError, match=r"1,009 nodes .* too large to read; draw one output with --only OUTPUT"):
         random_network(0, units=1000).save(tmp_path / f"n{suffix}")
 
 

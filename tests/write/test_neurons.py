@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -136,3 +138,12 @@ def test_missing_extra_is_one_line(tmp_path, extra):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert f'pip install ".[{extra}]"' in done.stderr
+
+
+def test_the_manuals_onnx_example(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/exports.md").read_text("utf-8")
+    (example,) = [text for text in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "onnxruntime" in text]
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(example, names)
+    assert names["outputs"].ravel().tolist() == [0, 1, 1, 0]
