@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tcircuit.circuit import Circuit
 from tcircuit.convert import as_circuit
-from tcircuit.errors import TcircuitError
+from tcircuit.errors import InputError, TcircuitError, UndecidedError
 from tcircuit.network import Network
 from tcircuit.synth.flow import synthesize
 from tcircuit.synth.options import Options
@@ -52,6 +52,7 @@ def _compile(circuit: Circuit, options: Options) -> Outcome:
 def _as_failure(error: Exception) -> TcircuitError:
     if isinstance(error, TcircuitError):
         return error
-    failure = TcircuitError(f"{type(error).__name__}: {error}".removesuffix(": "))
+    kind = InputError if isinstance(error, MemoryError) else UndecidedError
+    failure = kind(f"{type(error).__name__}: {error}".removesuffix(": "))
     failure.__cause__ = error
     return failure

@@ -6,7 +6,7 @@ import signal
 import threading
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -16,7 +16,7 @@ from tcircuit import progress
 from tcircuit.batch import compile_each
 from tcircuit.circuit import Circuit
 from tcircuit.cli import describe_error, options, process, report
-from tcircuit.cli.console import columns, count, print_json, say, warn
+from tcircuit.cli.console import Reporter, columns, count, print_json, say, warn
 from tcircuit.errors import InputError, TcircuitError
 from tcircuit.network import Network
 from tcircuit.read import format_of, read_source
@@ -110,12 +110,18 @@ class _Pool(ProcessPoolExecutor):
     def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
         """A worker that starts here inherits a deafness to Ctrl-C, which the parent answers for all."""
         if not hasattr(signal, "pthread_sigmask"):
-            return super().submit(*arguments, **keywords)
+            return super().submit(_announcing, *arguments, **keywords)
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            return super().submit(*arguments, **keywords)
+            return super().submit(_announcing, *arguments, **keywords)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _announcing(function: Callable[..., object], *arguments: object) -> object:
+    """A worker draws no bar, but says so when it must compile the kernels."""
+    with progress.listening(Reporter()):
+        return function(*arguments)
 
 
 def _begin_worker() -> None:

@@ -8,15 +8,15 @@ from collections import deque
 from collections.abc import Sequence
 from functools import reduce
 
-import pysolvers
 from pysat.solvers import Cadical195
 
 from tcircuit.prove.budget import Budget
 from tcircuit.prove.forms import Form, Forms, cone, diagram
+from tcircuit.sat import solve_within
 
 _TRUE, _FALSE = 1, -1  # as the solver's literals
 _NODES_PER_WIRE = 24  # beyond which a decision diagram gives way to adders
-_CONFLICTS_PER_SLICE = 2000  # the solver cannot be stopped from outside, so it is run a little at a time
+_CONFLICTS_PER_SLICE = 2000
 
 
 class Clauses:
@@ -56,12 +56,7 @@ class Clauses:
 
     def _solve(self, assumptions: list[int], conflicts: int) -> bool | None:
         for done in range(0, conflicts, _CONFLICTS_PER_SLICE):
-            self._solver.conf_budget(min(conflicts - done, _CONFLICTS_PER_SLICE))
-            try:
-                answer: bool | None = self._solver.solve_limited(assumptions)
-            except pysolvers.error:  # how the solver reports Ctrl-C
-                self._solver.cadical = None  # it was stopped half way, and freeing it would abort the process
-                raise KeyboardInterrupt from None
+            answer = solve_within(self._solver, min(conflicts - done, _CONFLICTS_PER_SLICE), assumptions)
             counts = self._solver.accum_stats()
             before, self._propagations = self._propagations, counts["propagations"] + 60 * counts["conflicts"]
             self._budget.spend(30 + (self._propagations - before) // 4)

@@ -11,11 +11,11 @@ from itertools import combinations, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pysolvers
 from pysat.solvers import Cadical195
 
 from tcircuit import progress, tables
 from tcircuit.errors import UndecidedError
+from tcircuit.sat import solve_within
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular.budget import Budget
@@ -122,12 +122,7 @@ class _Question:
         while self.budget.left > 0:
             progress.advance("searching exhaustively", self.budget.spent, self.budget.steps)
             before = self.solver.accum_stats()["conflicts"]
-            self.solver.conf_budget(_CONFLICTS_PER_SLICE)
-            try:
-                is_satisfiable = self.solver.solve_limited()
-            except pysolvers.error:  # Ctrl-C; freeing a solver that was stopped half way would abort the process
-                self.solver.cadical = None
-                raise KeyboardInterrupt from None
+            is_satisfiable = solve_within(self.solver, _CONFLICTS_PER_SLICE)
             self.budget.spent += 20 + _STEPS_PER_CONFLICT * (self.solver.accum_stats()["conflicts"] - before)
             if is_satisfiable is False:
                 return None
