@@ -16,9 +16,10 @@ COLUMNS = 100_000  # of a PLA or .truth file: inputs and outputs each
 PLA_CHECK_STEPS = 1_000_000_000  # machine words compared in the search for contradicting rows
 INCLUDES = 1000  # files that one Verilog file brings in
 # Verilog can loop for ever, so Yosys gets a fixed allowance and more for each MiB of source.
-YOSYS_SECONDS, YOSYS_SECONDS_PER_MIB = 20, 20
+YOSYS_SECONDS, YOSYS_SECONDS_PER_MIB = 15, 20
 YOSYS_MIB, YOSYS_MIB_PER_MIB = 2048, 256
 FORMULA_TOKENS = 3_000_000  # words and signs
 TABLE_ROWS = 1 << 22  # of CSV or TSV
 TABLE_COLUMNS = 16_384
+TABLE_LINE = 1 << 20  # characters
 TABLE_CELLS = 1 << 26

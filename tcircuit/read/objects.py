@@ -31,7 +31,7 @@ def read_object(source: Any, *, inputs: Names = None, outputs: Names = None) -> 
     if isinstance(source, list | tuple) or hasattr(source, "__array__"):
         return from_array(source, inputs=inputs, outputs=outputs)
     kinds = "a formula, a path, a Circuit, a Network, a function of bits, a truth table or a SymPy expression"
-    raise InputError(f"a source is {kinds}, not a {type(source).__name__}")
+    raise InputError(f"a source is {kinds}, not {type(source).__name__!r}")
 
 
 class _Bit(int):
@@ -89,9 +89,11 @@ def from_function(function: Callable[..., Any], *, inputs: Names = None, outputs
                 raise InputError(f"the function returns {value!r:.60} on {_row(names, row)}, not 0, 1 or None{cure}")
             values.append(2 if value is None else 1 if value else 0)
         if not number % 16384:
-            _check_cells(len(columns) << len(names))
+            _check_values(len(columns) << len(names))
             progress.advance("tabulating", number, 1 << len(names))
     assert columns is not None
+    if set(values) == {2}:
+        raise InputError("the function returns None on every row; is a `return` missing?")
     if outputs is None and columns and all(isinstance(column, str) for column in columns):
         outputs = columns
     elif outputs is not None and set(outputs) == set(columns):  # a choice of order, not of new names
@@ -170,7 +172,8 @@ def _numbers(table: ArrayLike) -> NDArray[np.float64]:
     """The table as a matrix, with NaN for each don't care."""
     try:
         array = np.asanyarray(table)
-        _check_cells(array.size)
+        if array.size > limits.TABLE_CELLS:
+            raise InputError(f"the truth table has more cells than the limit of {limits.TABLE_CELLS:,}")
         if array.dtype.kind not in "biufO" or array.ndim not in (1, 2) or not array.size:
             raise ValueError
         values: NDArray[np.float64] = np.ma.filled(array.astype(np.float64), np.nan)
@@ -184,6 +187,7 @@ def _numbers(table: ArrayLike) -> NDArray[np.float64]:
 def _tabulated(
     inputs: list[str], outputs: Names, on: NDArray[np.bool_], free: NDArray[np.bool_], notes: Sequence[str] = ()
 ) -> Circuit:
+    _check_values(on.size)
     names = _output_names(outputs, on.shape[1], inputs)
     builder = CircuitBuilder(inputs)
     fanins = list(builder.literals.values())
@@ -220,9 +224,7 @@ def from_sympy(source: Any, *, inputs: Names = None, outputs: Names = None) -> C
         elif kind in _SYMPY_OPERATORS:
             literals[id(node)] = apply_operator(builder, _SYMPY_OPERATORS[kind], [literals[id(a)] for a in node.args])
         else:
-            raise InputError(
-                f"a {kind} is not Boolean logic; use symbols, true, false and {', '.join(_SYMPY_OPERATORS)}"
-            )
+            raise InputError(f"{kind} is not Boolean logic; use symbols, true, false and {', '.join(_SYMPY_OPERATORS)}")
     return builder.build(zip(_output_names(outputs, len(roots), names), (literals[id(r)] for r in roots), strict=True))
 
 
@@ -270,6 +272,6 @@ def _check_width(inputs: int) -> None:
         raise InputError(f"{inputs:,} inputs are past the limit of {limits.TRUTH_INPUTS} for a truth table; {cure}")
 
 
-def _check_cells(cells: int) -> None:
-    if cells > limits.TABLE_CELLS:
-        raise InputError(f"the truth table has more cells than the limit of {limits.TABLE_CELLS:,}")
+def _check_values(values: int) -> None:
+    if values > limits.TRUTH_VALUES:
+        raise InputError(f"the outputs have more values than the limit of {limits.TRUTH_VALUES:,}")

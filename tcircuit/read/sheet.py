@@ -1,7 +1,6 @@
 """A table of bits as a spreadsheet saves it or a person types it: finds the separator, the header and the rows."""
 
 import csv
-import io
 import re
 import unicodedata
 from array import array
@@ -28,7 +27,7 @@ Record = tuple[int, list[str]]  # a line number and the cells
 
 class _Codes(dict[str, int]):
     def __missing__(self, cell: str) -> int:
-        word = cell.strip().lower()
+        word = unicodedata.normalize("NFKC", cell).strip().lower()
         if number := _NUMBER.fullmatch(word):
             code = ZERO if number[2] == "0" else ONE if number[1] in "+" else MINUS_ONE
         else:
@@ -105,11 +104,14 @@ class Sheet:
     def _check_size(self) -> None:
         if self._text.count("\n") > limits.TABLE_ROWS:
             raise self.error(f"more lines than the limit of {limits.TABLE_ROWS:,}")
-        if max(map(self._text.count, _SEPARATORS)) > limits.TABLE_CELLS:
+        if max(map(self._text.count, ",;\t")) > limits.TABLE_CELLS:
             raise self.error(f"more cells than the limit of {limits.TABLE_CELLS:,}")
+        if long := re.search(f"(?m)^.{{{limits.TABLE_LINE + 1}}}", self._text):
+            line = self._text.count("\n", 0, long.start()) + 1
+            raise self.error(f"more characters in a line than the limit of {limits.TABLE_LINE:,}", line)
 
     def _records(self, separator: str, has_bars: bool) -> Iterator[Record]:
-        lines: Iterator[str] = io.StringIO(self._text)
+        lines: Iterator[str] = (line[0] for line in re.finditer(r".*\n|.+", self._text))
         if separator == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -130,8 +132,8 @@ class Sheet:
         failure = None
         for layout in ((separator, bars) for bars in (False, True) for separator in _SEPARATORS):
             try:
-                records = (record for record in self._records(*layout) if self._is_content(record[1]))
-                tops[layout] = top = list(islice(records, _LINES_SEARCHED))
+                records = islice(self._records(*layout), 100 * _LINES_SEARCHED)  # empty lines count a little
+                tops[layout] = top = list(islice((r for r in records if self._is_content(r[1])), _LINES_SEARCHED))
             except InputError as error:
                 failure = failure or error
                 continue
@@ -142,8 +144,12 @@ class Sheet:
         raise self._no_header(tops)
 
     def _is_content(self, cells: list[str]) -> bool:
-        joined = "".join(cells).strip()
-        return bool(joined) and not (set(joined) <= set("-=+:_| ") and any(map(_is_rule, cells)))
+        joined = "".join(cells).strip().strip(",; \t")
+        return (
+            bool(joined)
+            and not joined.startswith("```")
+            and not (set(joined) <= set("-=+:_| ") and any(map(_is_rule, cells)))
+        )
 
     def _is_comment(self, cells: list[str]) -> bool:
         """A spreadsheet's `#N/A` is a bad cell, and no comment."""
@@ -162,30 +168,37 @@ class Sheet:
         return None
 
     def _header_above_values(self, top: list[Record]) -> Record | None:
-        for k, (line, cells) in enumerate(top):
-            filled = self._filled(cells)
-            if len(filled) < 2 or OTHER in filled:
-                continue
-            above = [record for record in top[:k] if len(self._filled(record[1])) > 1]
-            if not any(len(self._filled(other)) >= len(filled) for _, other in above) and _are_letters(
-                cells, top[k + 1 :]
-            ):
+        """The last row of names above the first row of values. Names such as x, T and F can pass for values."""
+        k = next((k for k, (_, cells) in enumerate(top) if self._is_row(cells)), None)
+        if k is None:
+            is_constant = len(top) == 2 and [self._filled(cells) for _, cells in top] in (
+                [[OTHER], [0]],
+                [[OTHER], [1]],
+            )
+            return top[0] if is_constant and not set(top[0][1][0]) & set(_SEPARATORS) else None
+        line, cells = top[k]
+        above = [record for record in top[:k] if len(self._filled(record[1])) > 1]
+        below = {cell.strip().lower() for _, row in top[k + 1 :] for cell in row if self._codes[cell] < BLANK}
+        letters = {"t", "f"} if below <= set("x-?tf") else set()  # those that are this table's values
+        words = [word for cell in cells if (word := cell.strip(" |"))]
+        if not letters and len(set(words)) == len(words) and set(words) <= set("xXtTfF"):
+            if not any(len(self._filled(other)) >= len(words) for _, other in above):
                 return line, cells
-            # A row with a slip in it must not pass for the header, and turn the real one into a title.
-            for choices in (
-                [record for record in above if not self._is_comment(record[1]) and not self._has_values(record[1])],
-                [record for record in above if not self._has_values(record[1])],
-                above[:1],
-            ):
-                if choices:
-                    return choices[-1]
-            return None
-        return None
+            if not below & {"t", "f"} and set(words) - set("xX"):
+                raise self.error("this row may be names or values; remove the title above it, or write 0 and 1", line)
+        # A row with a slip in it must not pass for the header, and turn the real one into a title.
+        names = [record for record in above if not self._has_values(record[1], letters)]
+        choices = [record for record in names if not self._is_comment(record[1])] or names or above[:1]
+        return choices[-1] if choices else None
 
-    def _has_values(self, cells: list[str]) -> bool:
-        """Whether these are values rather than names, of which some may be x, T or F."""
-        values = [cell.strip().lower() for cell in cells if self._codes[cell] < BLANK]
-        return len(set(values)) < len(values) or not set(values) <= set("xtf")
+    def _is_row(self, cells: list[str]) -> bool:
+        filled = self._filled(cells)
+        return len(filled) > 1 and OTHER not in filled
+
+    def _has_values(self, cells: list[str], letters: set[str]) -> bool:
+        values = [cell.strip() for cell in cells if self._codes[cell] < BLANK]
+        is_name = [value.lower() in {"x", "t", "f"} - letters for value in values]
+        return len(set(values)) < len(values) or not all(is_name)
 
     def _no_header(self, tops: dict[tuple[str, bool], list[Record]]) -> InputError:
         top = max(tops.values(), key=lambda top: sum(len(self._filled(cells)) for _, cells in top))
@@ -193,7 +206,7 @@ class Sheet:
             return self.error("the table is empty; it needs a header and rows, such as `a,b,y` and `0,1,1`")
         line, cells = max(top, key=lambda record: (len(self._wanted & {*map(plain, record[1])}), len(record[1])))
         if OTHER not in self._filled(cells) and not self._wanted & {*map(plain, cells)}:
-            return self.error("the table has no header; add a first line that names the columns", top[0][0])
+            return self.error("the table has no header; add a first line that names the columns", line)
         if self._wanted:
             name = quoted(min(self._wanted - {*map(plain, cells)}))
             return self.error(f"no column is named {name}; the header has {quoted(', '.join(cells))}", line)
@@ -239,15 +252,8 @@ def plain(name: str) -> str:
 
 
 def _is_rule(cell: str) -> bool:
-    return "--" in cell or "==" in cell or "__" in cell
+    return any(stroke in cell for stroke in ("--", "==", "__", ":-"))
 
 
 def _is_failure(cell: str) -> bool:
     return re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", cell) is not None
-
-
-def _are_letters(cells: list[str], below: list[Record]) -> bool:
-    """Whether a row such as `x,T,F` is a header: it is distinct letters, over rows that it cannot be one of."""
-    words = [word for cell in cells if (word := cell.strip(" |"))]
-    has_digits = any("0" in cell or "1" in cell for _, row in below for cell in row)
-    return len(set(words)) == len(words) and set(words) <= set("xXtTfF") and has_digits

@@ -30,7 +30,9 @@ def read_table(
 
     builder = CircuitBuilder(inputs if inputs is not None else (sheet.names[k] for k in left))
     names = list(outputs or (sheet.names[k] for k in right))
-    if len(given) << 4 >= 1 << len(left) and not (given == EITHER).any():
+    if len(given) << 2 >= 1 << len(left) and not (given == EITHER).any():
+        if len(right) << len(left) > limits.TRUTH_VALUES:
+            raise sheet.error(f"the outputs have more values than the limit of {limits.TRUTH_VALUES:,}")
         drivers, dont_cares = _from_tables(builder, given, values)
     else:
         if np.count_nonzero(given != EITHER) + values.size > limits.WIRES:
@@ -49,6 +51,10 @@ def read_rows(text: str, inputs: Sequence[str], *, file: str | None = None) -> C
         raise InputError("the circuit has no inputs, so it takes no rows", file)
     sheet = Sheet(text, file, inputs)
     given = sheet.bits(sheet.columns(inputs))
+    if len(given) and (given[0] == EITHER).all() and next(sheet.cells(sheet.columns(inputs)[0])) in "-–—":
+        raise sheet.error(
+            "a row of dashes may be a rule, or stand for every row; remove it, or write x", sheet.lines[0]
+        )
     if not _can_expand(given, 0):
         raise sheet.error(f"with both values for each x, there are more cells than the limit of {limits.TABLE_CELLS:,}")
     return _expanded(given)[0]
@@ -65,6 +71,8 @@ def _ports(sheet: Sheet, inputs: Sequence[str] | None, outputs: Sequence[str] | 
     if len(groups) > 2 and len(groups) < len(every):
         cure = "keep only the one between inputs and outputs, or name the columns with --inputs and --outputs"
         raise sheet.error(f"{len(groups) - 1} empty or | columns divide the table; {cure}", sheet.header_line)
+    if len(groups) == len(sheet.lines) == 1 and not sheet.names[0] and next(sheet.cells(0)) == "|":
+        groups.insert(0, [])  # constants have no inputs
     left, right = groups if len(groups) == 2 else (every[:-1], every[-1:])
     if outputs:
         right = sheet.columns(outputs)
@@ -141,7 +149,8 @@ def _check_rows(sheet: Sheet, given: Codes, values: Codes, columns: list[int]) -
         row = "".join(map(str, np.minimum(given[first], given[second]) % EITHER))
         cause = f"{quoted(sheet.names[columns[k]])} is {values[first, k]} on line {sheet.lines[first]}"
         cause += f" but {values[second, k]} on line {sheet.lines[second]}, both for the inputs {quoted(row)}"
-        raise sheet.error(f"two rows contradict each other: {cause}", sheet.lines[second])
+        cure = "correct one or, if the outputs are other columns, name them with --outputs"
+        raise sheet.error(f"two rows contradict each other: {cause}; {cure}", sheet.lines[second])
     return max(0, (1 << given.shape[1]) - covered), is_exact
 
 

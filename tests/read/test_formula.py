@@ -1,0 +1,183 @@
+"""What formulas mean."""
+
+import pytest
+from formulas import formulas
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reading import columns
+
+from tcircuit.circuit import Gate
+from tcircuit.describe import quote
+from tcircuit.network import Network, Output, Unit
+from tcircuit.read.formula import read_formula
+
+
+def reading(text, **options):
+    return "; ".join(read_formula(text, **options).reading)
+
+
+@settings(max_examples=150)
+@given(formulas())
+def test_every_spelling_means_what_an_independent_evaluator_says(formula):
+    result = read_formula(formula.text)
+    assert (result.inputs, columns(result)) == (formula.inputs, {"y": formula.table})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a | b ^ c & ~d", "a or (b xor (c and not d))"),
+        ("a & b + c", "(a and b) or c"),
+        ("a or b and not c -> d <-> e", "((a or (b and not c)) -> d) <-> e"),
+        ("a xor b -> c or d", "(a xor b) -> (c or d)"),
+        ("a and b or c | d", "(a and b) or c or d"),
+        ("not a && b", "not a and b"),
+        ("Not(a) | b", "not a or b"),
+        ("~a nand b'", "not a nand not b"),
+        ("a != b", "a xor b"),
+        ("a and (b) or(c)", "(a and b) or c"),
+        ("a or and(b, c)", "a or (b and c)"),
+        ("android or nothing or order", "android or nothing or order"),
+        (r"\left( a \Rightarrow b \right) \, \land \top", "(a -> b) and 1"),
+        ("A'B + AB'", "(not A and B) or (A and not B)"),
+        ("Aʼ + A′ + A''", "not A or not A or not not A"),
+        ("a(b + c)(a + c)d", "a and (b or c) and (a or c) and d"),
+        (r"\overline{AB} + A\bar{B}", "not (A and B) or (A and not B)"),
+        ("x1x2' + x_{3}x_{4} + x₅", "(x1 and not x2) or (x3 and x4) or x5"),
+        ("x[0]x[1] + x_1x_2", "(x[0] and x[1]) or (x_1 and x_2)"),
+        ("a1b1 + a1'b1'", "(a1 and b1) or (not a1 and not b1)"),
+        ("carry_in + x10", "carry_in or x10"),
+        ("AB or C", "AB or C"),
+        ("AB + A*B", "AB or (A and B)"),
+        ("x1x2 xor [a + b >= 1]", "x1x2 xor [a + b >= 1]"),
+        ('"AB" + "13"', 'AB or "13"'),
+        ("u'v + v", "(not u and v) or v"),
+        ("m(M + d) + d(1)", "(m and (M or d)) or (d and 1)"),
+        ("e\u0301 and é", "é and é"),
+        ("वर्षा or 进位", '"वर्षा" or 进位'),
+        ("Or(And(~a, b.c), x[0,1])", '(not a and "b.c") or "x[0,1]"'),
+    ],
+)
+def test_reading(text, expected):
+    assert reading(text) == f"y = {expected}"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("AB + BC", {"textbook": True}, "y = (A and B) or (B and C)"),
+        ("AB xor a b", {"textbook": True}, "y = (A and B) xor (a and b)"),
+        ("AB + BC", {"inputs": ["A", "B", "C"]}, "y = (A and B) or (B and C)"),
+        ("AB + BC", {"inputs": ["AB", "BC"], "textbook": True}, "y = AB or BC"),
+        ("ABCin + Cin(A + B)", {"inputs": ["A", "B", "Cin"]}, "y = (A and B and Cin) or (Cin and (A or B))"),
+        ("u v w", {"inputs": ["u", "v", "w"]}, "y = u and v and w"),
+        ("ab = a xor b; y = ab + a + b", {}, "ab = a xor b; y = ab or a or b"),
+        ("f(a, b, c) = ab + c", {}, "f(a, b, c) = (a and b) or c"),
+    ],
+)
+def test_runs_of_letters(text, options, expected):
+    assert reading(text, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "expected"),
+    [
+        ("x10 or x2 or x", ("x", "x2", "x10"), {"y": "01111111"}),
+        ("x and y", ("x", "y"), {"f": "0001"}),
+        ("a and b; a or b", ("a", "b"), {"y0": "0001", "y1": "0111"}),
+        ("z = t'; t = a & b; c = a", ("a", "b"), {"z": "1110", "c": "0011"}),
+        (
+            "INPUT b, a, unused\nOutput t, b\nt = a & ~b\nu = t",
+            ("b", "a", "unused"),
+            {"t": "00110000", "b": "00001111"},
+        ),
+        ("output z; a xor b", ("a", "b"), {"z": "0110"}),
+        ("output = input and equal", ("equal", "input"), {"output": "0001"}),
+        ("f(b, a) = m(1)", ("b", "a"), {"f": "0100"}),
+        ("f(a, b) = ΠM(0, 1)·d(2)", ("a", "b"), {"f": "00-1"}),
+        ("f(a, b) = ∑ m() + ∑ d(2); g(b, a) = M(1) D(3)", ("a", "b"), {"f": "00-0", "g": "110-"}),
+        ("f(m, d) = m(1) + d(0)", ("m", "d"), {"f": "-100"}),
+        ("input p, q; m(0, 3)", ("p", "q"), {"y": "1001"}),
+        ("maj(a, b)", ("a", "b"), {"y": "0001"}),
+        ("and()", (), {"y": "1"}),
+    ],
+)
+def test_ports(text, inputs, expected):
+    result = read_formula(text)
+    assert (result.inputs, list(columns(result).items())) == (inputs, list(expected.items()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufefft = a xor b\r\ns = t & c\r\n",
+        "t = a xor b\rs = t & c",
+        '# title\n\n\tt=a\u00a0XOR b ;; s=t&c;  # it\'s "done"\n',
+        "t = a xor\n  b\ns =\n (t # why\n & c)",
+    ],
+)
+def test_layout_does_not_matter(text):
+    assert reading(text) == "t = a xor b; s = t and c"
+
+
+@pytest.mark.parametrize(
+    ("text", "gates"),
+    [
+        ("a and b & c", [(Gate.AND, 3)]),
+        ("(a and b) and c", [(Gate.AND, 2), (Gate.AND, 2)]),
+        ("not (a or b)", [(Gate.OR, 2), (Gate.NOT, 1)]),
+        ("nand(a, b nor c)", [(Gate.NOR, 2), (Gate.NAND, 2)]),
+        ("a ^ b ^ c", [(Gate.XOR, 3)]),
+        ("a -> b", [(Gate.OR, 2)]),
+        (f"atleast(501, {', '.join(f'x{k}' for k in range(1001))})", [(Gate.THRESHOLD, 1001)]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_gates_mirror_the_source(text, gates):
+    assert [(kind, len(fanins)) for _, kind, fanins in read_formula(text).gates()] == gates
+
+
+def test_gates_keep_their_names():
+    assert read_formula("t = a & b; s = t | c; u = s").names == {4: "t", 5: "s"}
+
+
+def test_a_typed_network_keeps_its_wiring():
+    network = read_formula("y = [a + b - 2h - 0.5 > 0]; h = [a + b >= 2]; carry = h; same = a")
+    units = Unit("h", {"a": 1, "b": 1}, 2), Unit("y", {"a": 1, "b": 1, "h": -2}, 1)
+    assert network == Network(("a", "b"), units, (Output("y", "y"), Output("carry", "h"), Output("same", "a")))
+
+
+@pytest.mark.parametrize(
+    ("text", "weights", "threshold"),
+    [
+        ("[2a + 4·b + 0*c >= 6]", {"a": 2, "b": 4, "c": 0}, 6),
+        ("[0.1a + 0.2b >= 0.3]", {"a": 1, "b": 2}, 3),
+        ("[0.1a + 0.2b > 0.3]", {"a": 1, "b": 2}, 4),
+        ("[.5a + .5a + -1 b < 1]", {"a": -1, "b": 1}, 0),
+        ("[ab + 1 ≤ −c]", {"c": -1, "ab": -1}, 1),
+        ("[2*e1 + 3e >= 1]", {"e1": 2, "e": 3}, 1),
+        ("input e1; [2e1 >= 1]", {"e1": 2}, 1),
+        (f"[{10**30 + 1}a > {10**30}]", {"a": 10**30 + 1}, 10**30 + 1),
+        ("[0 >= 1]", {}, 1),
+    ],
+)
+def test_comparisons_are_exact(text, weights, threshold):
+    assert read_formula(text).units == (Unit("y", weights, threshold),)
+
+
+@given(st.text(min_size=1) | st.sampled_from(["ā", "aʼ", "v", "m", "inputs", "Σ", "x_{1}", "a.b", "x²", "ıff", "maj"]))
+def test_any_name_can_be_written(name):
+    assert read_formula(f"{quote(name)} or 0").inputs == (name,)
+
+
+def test_length_and_nesting_cost_no_recursion():
+    depth = 10_000
+    assert columns(read_formula("(" * depth + "a" + " xor b)" * depth)) == {"y": "0011"}
+    assert columns(read_formula("~" * depth + "a" + "'" * (depth + 1))) == {"y": "10"}
+    assert columns(read_formula(" -> ".join("a" * depth) + " -> b")) == {"y": "1101"}
+    assert columns(read_formula("".join(f"t{k} = t{k + 1}\n" for k in range(3000)))) == {"t0": "01"}
+
+
+def test_a_hundred_thousand_terms():
+    circuit = read_formula("a|" * 99_999 + "b")
+    assert (len(circuit.fanins), columns(circuit)) == (100_000, {"y": "0111"})
