@@ -60,7 +60,7 @@ def _compiled(function: Function, **options: bool) -> Function:
 
 
 def _widened(kind: Any) -> Any:
-    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)  # type: ignore[no-untyped-call]
 
 
 @cache
@@ -95,4 +95,4 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

@@ -44,6 +44,9 @@ class Checker:
 
     def accept(self, signal: int, gate: Inequality, tight: bool) -> None:
         """Record a gate that another rule of this package has proved."""
+        if not all(0 < source < self._facts.cursor["signals"] for source in gate[0]):
+            raise ProofError("a step names a signal that does not exist")
+        self.gate(signal)
         numbers = encoded(gate)
         self._reserve(len(numbers))
         cursor, signals, pool = self._facts

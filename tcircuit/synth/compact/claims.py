@@ -169,23 +169,31 @@ def _reads_only_window(space: Space, signal: int) -> bool:
 
 
 @inner
-def tighten(solver: Record, space: Space, signal: int, edges: int, conflicts: int) -> bool:
-    """Whether a gate is known to be tight, or can be proved so on a window of this many edges."""
-    own, log = space.signals[signal], space.state.log
-    if own.tight:
-        return True
-    propose_edges(space, own.start, own.count, own.threshold)
-    open_window(solver, space)
-    include_proposal(solver, space)
-    grow_window(solver, space, 0, edges)
+def log_tighten(solver: Record, space: Space, signal: int, conflicts: int) -> int:
+    """Log that a signal's gate, which must be the proposed one, is tight, if the solver's outcome is REFUTED."""
+    log, threshold = space.state.log, space.state.gate.threshold
     emit(space, TIGHTEN)
     emit(space, signal)
-    for sign in range(1, -2, -2):
-        if _refute(solver, space, sign, own.threshold + 1 if sign > 0 else 2 - own.threshold, NONE, conflicts):
-            space.state.log = log
-            return False
-    install(space, signal, 1)
-    return True
+    outcome = _refute(solver, space, 1, threshold + 1, NONE, conflicts)
+    if outcome == REFUTED:
+        outcome = _refute(solver, space, -1, 2 - threshold, NONE, conflicts)
+    if outcome != REFUTED:
+        space.state.log = log
+    return outcome
+
+
+@inner
+def tighten(solver: Record, space: Space, signal: int, edges: int, conflicts: int) -> bool:
+    """Whether a gate is known to be tight, or can be proved so on a window of this many edges."""
+    own = space.signals[signal]
+    if not own.tight:
+        propose_edges(space, own.start, own.count, own.threshold)
+        open_window(solver, space)
+        include_proposal(solver, space)
+        grow_window(solver, space, 0, edges)
+        if log_tighten(solver, space, signal, conflicts) == REFUTED:
+            install(space, signal, 1)
+    return bool(own.tight)
 
 
 @inner

@@ -11,7 +11,7 @@ _EDGES_SCANNED = 40  # from one divisor, since an input may have thousands
 
 DIVISORS = np.dtype(
     [
-        *scalars("count candidate_count"),
+        *scalars("count candidate_count may_move"),  # may_move: whether a divisor's rank may be lowered
         ("signals", "i8", INPUTS),
         ("candidates", "i8", _CANDIDATES),
         ("scores", "f8", _CANDIDATES),  # a candidate's is `scores[slot]`; that of a divisor or outcast is negative
@@ -25,6 +25,16 @@ def lowest_rank(space: Space, signal: int) -> int:
     for e in edges_of(space, signal):
         rank = max(rank, space.signals[space.edges[e].source].rank + 1)
     return rank
+
+
+@inner
+def lower_sources(space: Space, signal: int) -> None:
+    """Restore the order of ranks, after a gate has come to read divisors."""
+    rank = space.signals[signal].rank
+    for e in edges_of(space, signal):
+        source = space.edges[e].source
+        if space.signals[source].rank >= rank:
+            space.signals[source].rank = (lowest_rank(space, source) + rank - 1) // 2
 
 
 @inner
@@ -56,7 +66,9 @@ def choose_divisors(space: Space, divisors: Record, target: int, victim: int, li
             break
         signal = divisors.candidates[best]
         divisors.scores[best] = -np.inf
-        if _may_precede(space, signal, target, victim):
+        is_earlier = space.signals[signal].rank < space.signals[target].rank
+        can_move = divisors.may_move and lowest_rank(space, signal) < space.signals[target].rank
+        if (is_earlier or can_move) and not weight_of(space, signal, victim):
             _admit(space, divisors, signal)
     return True
 
@@ -118,12 +130,3 @@ def _best_candidate(divisors: Record) -> int:
         if divisors.scores[k] > most:
             best, most = k, divisors.scores[k]
     return best
-
-
-@inner
-def _may_precede(space: Space, signal: int, target: int, victim: int) -> bool:
-    rank = space.signals[target].rank
-    if weight_of(space, signal, victim):
-        return False
-    may: bool = space.signals[signal].rank < rank or lowest_rank(space, signal) < rank
-    return may

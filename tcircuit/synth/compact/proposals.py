@@ -19,13 +19,13 @@ class Proposals:
     """A definition always stands. A rewrite that cannot be proved is dropped."""
 
     def __init__(self, editor: Editor) -> None:
-        self._editor, self._next = editor, int(editor.space.state["signals"])
+        self._editor, self.next = editor, int(editor.space.state["signals"])
         self._entries = array("q")  # each is a kind, a signal and a gate
 
     def define(self, gate: Inequality) -> int:
         self._entries.extend([_DEFINE, 0, *encoded(gate)])
-        self._next += 1
-        return self._next - 1
+        self.next += 1
+        return self.next - 1
 
     def rewrite(self, signal: int, gate: Inequality, tight: bool = False) -> None:
         """A gate over nearby signals, none of which reads this one."""

@@ -13,6 +13,7 @@ from tcircuit.synth.compact.claims import proposal_fits, propose_substitution, s
 from tcircuit.synth.compact.divisors import lowest_rank
 from tcircuit.synth.compact.merging import merge_into
 from tcircuit.synth.compact.patterns import looks_tight
+from tcircuit.synth.compact.relations import linearise
 from tcircuit.synth.compact.resolve import OBSERVERS, Tools, resolve
 from tcircuit.synth.compact.space import (
     JOURNAL,
@@ -29,7 +30,9 @@ from tcircuit.synth.compact.space import (
 _READERS = 128
 # price: the wires that may be added to save a unit. readers: the most that are re-solved. folds: tries of way 3.
 # shake: of 100 units that stay, how many are re-solved anyway, with `slack` more sources at most.
-PLAN = np.dtype([*scalars("price linear_price readers folds shake slack budget count"), ("list", "i8", _READERS)])
+PLAN = np.dtype(
+    [*scalars("price linear_price relate readers folds shake slack budget count"), ("list", "i8", _READERS)]
+)
 
 
 @kernel
@@ -67,9 +70,19 @@ def _list_readers(space: Space, plan: Record, signal: int) -> bool:
 
 @inner
 def _dissolve(space: Space, tools: Tools, plan: Record, signal: int) -> bool:
+    """Way 1, after giving the unit a tight gate if it has none but is a combination of its neighbours."""
+    state = space.state
+    edits, log, signals = state.edits, state.log, state.signals
+    is_tight = space.signals[signal].tight or looks_tight(space, signal, tools.lp.sums)
+    if (is_tight or (plan.relate and linearise(space, tools, signal))) and _spread(space, tools, plan, signal):
+        return True
+    roll_back(space, edits, log, signals)
+    return False
+
+
+@inner
+def _spread(space: Space, tools: Tools, plan: Record, signal: int) -> bool:
     own = space.signals[signal]
-    if not own.tight and not looks_tight(space, signal, tools.lp.sums):
-        return False
     added, total = -own.count, 0
     for k in range(plan.count):
         propose_substitution(space, plan.list[k], signal)

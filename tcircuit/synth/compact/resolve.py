@@ -10,7 +10,7 @@ import numpy as np
 
 from tcircuit.jit import Record, inner, scalars
 from tcircuit.synth.compact.claims import grow_window, load_gate, log_rewrite, model_value, open_window, variable_of
-from tcircuit.synth.compact.divisors import choose_divisors, lowest_rank
+from tcircuit.synth.compact.divisors import choose_divisors, lower_sources
 from tcircuit.synth.compact.patterns import add_pattern, simulate_gate, sum_gate
 from tcircuit.synth.compact.simplex import ROWS, separate, start
 from tcircuit.synth.compact.solver import REFUTED, SATISFIED, forget
@@ -69,7 +69,7 @@ def resolve(space: Space, tools: Tools, target: int, victim: int, frozen: int, m
         outcome = _replace_target(space, tools) if task.observer_count else _rewrite(space, tools, target)
         if outcome != SATISFIED:
             if outcome == REFUTED:
-                _lower_divisors(space, tools)
+                lower_sources(space, space.state.signals - 1 if task.observer_count else target)
             return outcome == REFUTED
     return False
 
@@ -100,7 +100,7 @@ def _label_patterns(space: Space, task: Record, lp: Record) -> bool:
         needs[p] = 0 if task.observer_count else 2 - values[p]
     for k in range(task.observer_count):
         observer = task.observers[k]
-        weight, wanted = np.int32(weight_of(space, observer, task.target)), space.patterns[observer]
+        weight, wanted = weight_of(space, observer, task.target), space.patterns[observer]
         dropped = weight_of(space, observer, task.victim) if task.frozen != NONE else 0
         sum_gate(space, observer, sums)
         add_pattern(sums, values, -weight)
@@ -144,7 +144,7 @@ def _propose_solution(space: Space, tools: Tools) -> bool:
 
 
 @inner
-def _load_window(space: Space, tools: Tools) -> None:
+def load_window(space: Space, tools: Tools) -> None:
     solver, task = tools.solver, tools.task
     open_window(solver, space)
     for k in range(task.observer_count):
@@ -166,7 +166,7 @@ def _rewrite(space: Space, tools: Tools, signal: int) -> int:
     """Install the proposed gate if it is proved. A counterexample becomes a row on which the solution must flip."""
     solver, lp = tools.solver, tools.lp
     if tools.task.loaded == NONE:
-        _load_window(space, tools)
+        load_window(space, tools)
     outcome = log_rewrite(solver, space, signal, tools.tuning.conflicts)
     if outcome == REFUTED:
         install(space, signal, 0)
@@ -190,7 +190,7 @@ def _replace_target(space: Space, tools: Tools) -> int:
     space.signals[successor].rank = space.signals[task.target].rank
     for k in range(task.observer_count):
         if task.loaded == NONE:
-            _load_window(space, tools)
+            load_window(space, tools)
         forget(tools.solver, task.loaded)
         load_gate(tools.solver, space, successor)
         _propose_observer(space, task, task.observers[k], successor)
@@ -213,13 +213,3 @@ def _propose_observer(space: Space, task: Record, observer: int, successor: int)
             gate.threshold -= weight * task.frozen
         else:
             add_term(gate, successor if source == task.target else source, weight)
-
-
-@inner
-def _lower_divisors(space: Space, tools: Tools) -> None:
-    """Restore the order of ranks."""
-    rank = space.signals[tools.task.target].rank
-    for i in range(tools.lp.inputs):
-        signal = tools.divisors.signals[i]
-        if tools.lp.weights[i] and space.signals[signal].rank >= rank:
-            space.signals[signal].rank = (lowest_rank(space, signal) + rank - 1) // 2

@@ -1,5 +1,7 @@
 """Other and-inverter graphs for the same function, from aigverse. They are suggestions: sweeping proves them."""
 
+from typing import cast
+
 from aigverse import algorithms
 from aigverse.networks import Aig
 
@@ -18,9 +20,9 @@ def restructured(netlist: Netlist, rounds: int, leaves: int) -> Netlist:
     aig = _to_aig(netlist)
     for _ in range(rounds):
         before = aig.num_gates
-        aig = algorithms.aig_resubstitution(aig, max_pis=min(leaves, 10))
-        aig = algorithms.sop_refactoring(aig, max_pis=leaves, allow_zero_gain=True)
-        aig = algorithms.sop_refactoring(aig, max_pis=min(leaves, 10), use_reconvergence_cut=True)
+        aig = cast(Aig, algorithms.aig_resubstitution(aig, max_pis=min(leaves, 10)))
+        aig = cast(Aig, algorithms.sop_refactoring(aig, max_pis=leaves, allow_zero_gain=True))
+        aig = cast(Aig, algorithms.sop_refactoring(aig, max_pis=min(leaves, 10), use_reconvergence_cut=True))
         if aig.num_gates > 0.98 * before:
             break
     return _from_aig(aig)

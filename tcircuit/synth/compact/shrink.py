@@ -28,6 +28,7 @@ class Style:
     scarcity: float = 0.5
     price: int = 12
     linear_price: int = 12
+    relate: bool = True
     readers: int = 6
     folds: int = 2
     shake: int = 0
@@ -82,12 +83,19 @@ def lower(netlist: Netlist, context: Context, style: Style, budget: int) -> Netl
     return editor.finish()
 
 
+def tools_for(context: Context, style: Style) -> Tools:
+    return Tools(context.solver, context.lp, record(DIVISORS), record(TASK), _filled(TUNING, style))
+
+
 def _prepare(netlist: Netlist, context: Context, style: Style, budget: int) -> tuple[Editor, Tools, Record]:
-    editor = Editor(netlist, context)
+    editor, tools, plan = Editor(netlist, context), tools_for(context, style), _filled(PLAN, style)
     editor.simulate()
-    tuning, plan = record(TUNING), record(PLAN)
-    for name, value in {**vars(style), "budget": budget}.items():
-        for target in (tuning, plan):
-            if name in target.dtype.names:
-                target[name] = value
-    return editor, Tools(context.solver, context.lp, record(DIVISORS), record(TASK), tuning), plan
+    tools.divisors["may_move"], plan["budget"] = True, budget
+    return editor, tools, plan
+
+
+def _filled(dtype: np.dtype[np.void], style: Style) -> Record:
+    filled = record(dtype)
+    for name in vars(style).keys() & set(dtype.names or ()):
+        filled[name] = getattr(style, name)
+    return filled

@@ -10,6 +10,7 @@ from tcircuit.synth.compact.adders import find_adders, ripple_carries
 from tcircuit.synth.compact.editor import Context
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.sweep import sweep
+from tcircuit.synth.compact.words import rebuild_words
 from tcircuit.synth.options import Effort
 
 _SWEEP = {"fast": 1_000, "normal": 8_000, "high": 50_000}  # work per gate
@@ -28,10 +29,10 @@ class Starts:
 
     def compact(self) -> Iterator[Netlist]:
         for graph in self._graphs:
-            adders = self._with_adders(graph)
-            yield map_cuts(adders, self._context)
-            if self._is_small and adders.tight.any():
-                yield map_cuts(graph, self._context)
+            arithmetic = self._arithmetic(graph)
+            if self._is_small or not arithmetic:
+                arithmetic.append(graph)
+            yield from (map_cuts(netlist, self._context) for netlist in arithmetic)
 
     def shallow(self, depth: int) -> Iterator[Netlist]:
         for graph in self._graphs:
@@ -58,7 +59,14 @@ class Starts:
     def _adopted(self, graph: Netlist, other: Netlist) -> Netlist:
         return sweep(graph, self._context, 4 * _SWEEP[self._effort], other)
 
-    def _with_adders(self, graph: Netlist) -> Netlist:
-        if self._context.max_weight < 2 or self._context.max_fanin < 4:
-            return graph
-        return find_adders(ripple_carries(graph, self._context), self._context)
+    def _arithmetic(self, graph: Netlist) -> list[Netlist]:
+        """The graph with its adders and XORs rebuilt, if it has any and the limits allow a full adder."""
+        context = self._context
+        if context.max_weight < 2 or context.max_fanin < 4:
+            return []
+        adders = find_adders(ripple_carries(graph, context), context)
+        if adders.tight.sum() <= (0 if self._is_small else adders.units // 100):
+            return []
+        ways = (False, True) if self._is_small else (False,)
+        found = [adders, *(sweep(rebuild_words(adders, context, way), context, 0) for way in ways)]
+        return list({netlist.units: netlist for netlist in found}.values()) if self._is_small else found[-1:]

@@ -1,0 +1,79 @@
+"""Builds the binary digits of a weighted sum, top digit first: d[j] = [sum - (digits above j) >= 2^j].
+
+A sum too heavy or too wide for one unit is cut into blocks of columns, whose upper digits join the next block.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Set
+from typing import NamedTuple
+
+from tcircuit.netlist import Inequality
+
+
+class Block(NamedTuple):
+    weights: Counter[int]  # by literal
+    digits: range  # its signals, top digit first
+
+    def gates(self) -> Iterator[Inequality]:
+        weights, offset = Counter[int](), 0
+        for literal, weight in self.weights.items():
+            weights[literal >> 1] += -weight if literal & 1 else weight
+            offset += weight * (literal & 1)
+        terms = {signal: weight for signal, weight in weights.items() if signal and weight}
+        for above, signal in enumerate(self.digits, 1):
+            place = 1 << len(self.digits) - above
+            yield terms, place - offset
+            terms = {**terms, signal: -place}
+
+
+class Sum(NamedTuple):
+    blocks: list[Block]
+    digits: list[int]  # literals, lowest first
+
+
+def build_sum(
+    addends: Mapping[int, int], width: int, first: int, max_weight: int, max_fanin: int, breaks: Set[int]
+) -> Sum:
+    """The low digits of the sum of these literals times positive numbers. New signals are numbered from `first`.
+
+    No block spans a column in `breaks` and the one below. The limits must allow a full adder: a weight of 2 and a fan-in of 4.
+    """
+    columns = [deque[int]() for _ in range(width)]
+    for literal, coefficient in addends.items():
+        for place in _ones(coefficient & (1 << width) - 1):
+            columns[place].append(literal)
+    blocks = []
+    for place, column in enumerate(columns):
+        while len(column) > 1:
+            weights = _fill_block(columns, place, max_weight, max_fanin, breaks)
+            blocks.append(Block(weights, range(first, first + weights.total().bit_length())))
+            first = blocks[-1].digits.stop
+            for above, signal in enumerate(reversed(blocks[-1].digits), place):
+                if above < width:
+                    columns[above].append(2 * signal)
+    return Sum(blocks, [column[0] if column else 0 for column in columns])
+
+
+def _ones(number: int) -> Iterator[int]:
+    while number:
+        yield (number & -number).bit_length() - 1
+        number &= number - 1
+
+
+def _fill_block(
+    columns: list[deque[int]], lowest: int, max_weight: int, max_fanin: int, breaks: Set[int]
+) -> Counter[int]:
+    """Take bits from this column up for as long as the block's digits stay within the limits."""
+    weights, total, count = Counter[int](), 0, 0
+    for above in range(min(max_weight.bit_length(), len(columns) - lowest)):
+        column, weight = columns[lowest + above], 1 << above
+        if above and (total < weight or lowest + above in breaks):  # or no carry would reach this far
+            break
+        while column:
+            digits = (total + weight).bit_length()
+            heaviest = max(1 << digits - 1, weights[column[0]] + weights[column[0] ^ 1] + weight)
+            if count >= 3 and (heaviest > max_weight or count + digits > max_fanin) or heaviest > max(max_weight, 3):
+                return weights
+            weights[column.popleft()] += weight
+            total, count = total + weight, count + 1
+    return weights
