@@ -1,5 +1,8 @@
 """What formulas mean."""
 
+import re
+from pathlib import Path
+
 import pytest
 from formulas import formulas
 from hypothesis import given, settings
@@ -181,3 +184,10 @@ def test_length_and_nesting_cost_no_recursion():
 def test_a_hundred_thousand_terms():
     circuit = read_formula("a|" * 99_999 + "b")
     assert (len(circuit.fanins), columns(circuit)) == (100_000, {"y": "0111"})
+
+
+def test_the_manuals_readings():
+    page = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", page.partition("## Operators")[0], re.MULTILINE)
+    assert len(rows) == 5
+    assert [reading(text.replace(r"\|", "|")) for text, _ in rows] == [expected for _, expected in rows]
