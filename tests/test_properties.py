@@ -45,9 +45,13 @@ def compiled(source, shape, limits):
     try:
         network = tcircuit.compile(source, shape=shape, **limits)
     except tcircuit.LimitError:
-        assert "max_depth" in limits or (
-            shape in ("two-level", "gates") and limits.keys() & {"max_fanin", "max_weight"}
-        )
+        if shape == "gates":  # it mirrors the source, so it is the mirror that must break a limit
+            with pytest.raises(AssertionError):
+                check_structure(
+                    tcircuit.compile(source, shape=shape, max_weight=None), shape, **limits | {"layered": False}
+                )
+        else:
+            assert "max_depth" in limits or (shape == "two-level" and limits.keys() & {"max_fanin", "max_weight"})
         return None
     assert shape in ("auto", network.provenance.shape)
     check_structure(network, network.provenance.shape, **limits)
@@ -91,7 +95,7 @@ def test_larger_circuits(shape, recipe, limits):
 @given(recipes(most_inputs=4, dont_cares=False), st.sampled_from(["two-level", "compact"]))
 def test_no_rebuild_beats_the_fewest(recipe, shape):
     network = tcircuit.compile(recipe.circuit(), shape=shape)
-    again = tcircuit.compile(tcircuit.compile(recipe.circuit(), shape="gates"), shape=shape)
+    again = tcircuit.compile(tcircuit.compile(recipe.circuit(), shape="gates", max_weight=None), shape=shape)
     assert tcircuit.verify(network, again)
     assert not network.provenance.fewest or network.size.units <= again.size.units
     assert network == tcircuit.compile(recipe.circuit(), shape=shape)
