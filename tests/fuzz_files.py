@@ -1,12 +1,10 @@
-"""Fuzzing the file readers: `python tests/fuzz_files.py blif 300` runs atheris on one for 300 seconds of CPU time.
+"""Fuzzing the file readers: `python tests/fuzz_files.py blif 300` runs atheris on one for 300 seconds.
 
 tests/read/test_fuzz.py puts seeded mutations through the same check.
 """
 
-import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -59,19 +57,15 @@ def main(format, seconds):
 
         vars(limits).update(SMALL_LIMITS)
         assert check(format, samples(format)[0])  # which loads the reader
-    corpus, runs = Path(tempfile.mkdtemp(prefix="fuzz-")), 0
+    corpus = Path(tempfile.mkdtemp(prefix="fuzz-"))
     for k, sample in enumerate(samples(format)):
         (corpus / str(k)).write_bytes(sample)
+    flags = [f"-max_total_time={seconds}", "-max_len=1000", "-timeout=60", f"-artifact_prefix={corpus}/"]
 
     def one(data):
-        nonlocal runs
         check(format, data)
-        runs += 1
-        if time.process_time() > seconds:
-            print(f"{format}: no fault in {runs:,} inputs", flush=True)
-            os._exit(0)  # libFuzzer can stop only by the clock
 
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=1000", "-timeout=60", f"-artifact_prefix={corpus}/"], one)
+    atheris.Setup([sys.argv[0], str(corpus), *flags], one)
     atheris.Fuzz()
 
 

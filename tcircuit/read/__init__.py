@@ -1,6 +1,7 @@
 """Reading a SOURCE: a formula, a file or standard input. One module per format, loaded only when it is needed."""
 
 import os
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -75,7 +76,14 @@ def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Networ
     read: Callable[..., Circuit | Network] = getattr(import_module(f"{__name__}.{module}"), f"read_{module}")
     if module == "table":
         return read(file.text(), file=file.name, inputs=options.inputs, outputs=options.outputs)
-    result = read(file, replace(options, format=format))
+    try:
+        result = read(file, replace(options, format=format))
+    except InputError as error:
+        if not error.cause.isascii() and not unicodedata.is_normalized("NFC", file.data.decode(errors="replace")):
+            error.cause += (
+                " (the file has accents stored apart from their letters, so names that look alike may differ)"
+            )
+        raise
     if not result.outputs:
         raise file.error("the file has no outputs, so there is nothing to compute")
     if options.inputs is None:

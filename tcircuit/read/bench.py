@@ -10,7 +10,7 @@ from tcircuit.read.netlist import BUFFER, Cover, Logic, Netlist, to_circuit
 
 _NAME = r"[^\s=(),]++"
 _NAMES = rf"\(\s*+((?:{_NAME}\s*+(?:,\s*+{_NAME}\s*+)*+)?)\)"
-_PORT = re.compile(rf"(INPUT|OUTPUT)\s*+{_NAMES}", re.IGNORECASE | re.ASCII)
+_PORT = re.compile(rf"(INPUT|OUTPUT)\s*+{_NAMES}", re.IGNORECASE)
 _GATE = re.compile(rf"({_NAME})\s*+=\s*+(\w++)\s*+(?:0[xX]([0-9a-fA-F]++)\s*+)?(?:{_NAMES})?")
 
 
@@ -41,7 +41,7 @@ def read_bench(file: File, options: ReadOptions) -> Circuit:
             name, kind, table, listed = gate.groups()
             _add_gate(netlist, name, kind.upper(), table, (listed or "").replace(",", " ").split(), line)
         elif (port := _PORT.fullmatch(text)) and port[2]:
-            add = netlist.add_inputs if port[1].upper() == "INPUT" else netlist.add_outputs
+            add = netlist.add_outputs if port[1].upper() == "OUTPUT" else netlist.add_inputs
             add(port[2].replace(",", " ").split(), line)
         elif text.count("(") > text.count(")"):
             raise file.error(f"a bracket is not closed in {quoted(text)}; is the file cut short?", line)

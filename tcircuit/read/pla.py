@@ -172,6 +172,8 @@ class _Parser:
             ends = np.cumsum([len(word) for word in words])
             if len(cells) % size or np.count_nonzero(ends % size == 0) != len(cells) // size:
                 raise self.file.error(self._length_fault(len(cells)), line)
+        if len(self.lines) == 0 and len(words) == 2 and len(cells) == size and len(words[0]) != self.counts[".i"]:
+            self.notes.append(f"line {line}: the blank is not after the {self.counts['.i']:,} inputs that .i gives")
         if cells and not held:
             self.file.check(len(self.lines) + len(cells) // size, limits.GATES, "rows", line)
             self.lines.extend([line] * max(1, len(cells) // size))

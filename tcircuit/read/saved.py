@@ -1,4 +1,4 @@
-"""The saved network. Keys that this version does not know are ignored; everything else is checked, not coerced."""
+"""The saved network. Keys that this version does not know are ignored; all else is checked, and nothing rounded."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ def read_saved(file: File, options: ReadOptions) -> Network:
     file.check(text.count("{") + text.count("["), 2 * limits.GATES + limits.PORTS, "brackets")
     file.check(text.count(","), limits.WIRES, "values")
     try:
-        return _network(json.loads(text, object_pairs_hook=_object, parse_int=_integer))
+        return _network(json.loads(text, object_pairs_hook=_object, parse_int=_integer, parse_float=_number))
     except json.JSONDecodeError as error:
         is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON is cut short" if is_cut else f"this is not valid JSON: {error.msg.removesuffix(' at')}"
@@ -43,6 +43,12 @@ def _integer(digits: str) -> int:
     if len(digits) > limits.DIGITS:
         raise InputError(f"more digits in a number than the limit of {limits.DIGITS:,}")
     return int(digits)
+
+
+def _number(text: str) -> int | float:
+    """Tools that hold every number as a float write 2 as 2.0."""
+    whole, point, fraction = text.partition(".")
+    return _integer(whole) if point and not fraction.strip("0") else float(text)
 
 
 def _network(document: Any) -> Network:

@@ -54,7 +54,7 @@ def _parse(file: File) -> Netlist[Numbers]:
             below, numbers = next(statements, (line, []))
             if (names, numbers) != ([names[0]] * 2, ["1", "1"]):  # the buffer of an output that is an input
                 netlist.add_gate(names[-1], names[:-1], _numbers(file, numbers, len(names), below), line)
-        elif count and keyword != ".model":  # the first line is free
+        elif count and keyword not in (".model", ".end"):  # the first line is free
             raise file.error(f"expected .input, .output or .threshold with names, not {quoted(' '.join(words))}", line)
     if netlist.logic and file.data[-1:].isdigit() and _may_be_cut(netlist.logic[-1]):
         raise file.error("the file may be cut short inside this threshold; if it is whole, end the line", below)

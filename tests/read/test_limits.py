@@ -1,7 +1,9 @@
 """Files past a limit are refused before memory is spent on them."""
 
 import gzip
+import re
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from reading import read, refusal
@@ -69,3 +71,10 @@ def test_the_size_of_a_file_counts_after_decompression(tmp_path, monkeypatch):
     (tmp_path / "f.blif.gz").write_bytes(gzip.compress(b"\n" * (2 << 20)))
     with pytest.raises(InputError, match="larger than the limit of 1 MiB"):
         read_source(tmp_path / "f.blif.gz")
+
+
+def test_the_manual_states_every_limit():
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8").partition("## Limits")[2]
+    stated = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*\d", page)}
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert not [name for name, value in values.items() if not {value, value / (1 << 20)} & stated]

@@ -32,6 +32,7 @@ def test_outputs_share_products():
     ("text", "note"),
     [
         (".p 2\n11 1", "cut short"),
+        ("1 01", "not after the 2 inputs"),
         ("#.phase 0\n11 1", "espresso inverted"),
         (".phase 0\n11 1", "read as written"),
         ("11 1\n.e\n00 1", "follow .e"),

@@ -36,6 +36,10 @@ def test_unknown_keys_and_another_layout_change_nothing():
     assert read("json", json.dumps(document, indent="\t")) == read_source(VERSION_1)
 
 
+def test_whole_numbers_may_have_a_point():
+    assert read("json", TEXT.replace("617,", "617.0,").replace(": 2}", ": 2.00}")) == read_source(VERSION_1)
+
+
 def test_a_newer_version_is_refused_as_such_whatever_it_holds():
     assert_refused("json", '{"format": "tcircuit-network", "version": 2, "layers": []}', None, "from a newer tcircuit")
 
@@ -53,6 +57,8 @@ def test_every_cut_is_refused_as_such():
         ('"version": 1', '"version": 0', "no version 0"),
         ('"version": 1', '"version": "1"', '"version" of the file must be an integer, not "1"'),
         ('"h1": -2', '"h1": -1.5', "the weight of 'h1' in unit 'y' must be an integer, not -1.5"),
+        ('"h1": -2', '"h1": -2.00000000000000000001', "must be an integer"),
+        ('"é[0]"]', '"e\u0301[0]"]', "accents stored apart"),
         ('"h1": -2', '"h1": true', "must be an integer, not true"),
         ('"h1": -2', '"h1": NaN', "must be an integer, not NaN"),
         ('"h1": -2', '"h1": 1e400', "must be an integer"),

@@ -21,7 +21,7 @@ def test_units_are_kept_and_the_buffers_of_outputs_are_not():
 
 
 def test_constants_repeated_sources_and_outputs_that_are_read():
-    gates = ".threshold a y\n1 1\n.threshold CONST1 zero\n-1 0\n.threshold y b b zero z\n2 1 +1 9 4\n"
+    gates = ".threshold a y\n1 1\n.threshold CONST1 zero\n-1 0\n.threshold y b b zero z\n2 1 +1 9 4\n.end"
     network = read("th", ".input a b\n.output y zero z\n" + gates)
     assert columns(network) == {"y": "0011", "zero": "0000", "z": "0001"}
     assert network.units[-1].weights == {"a": 2, "b": 2, "zero": 9}

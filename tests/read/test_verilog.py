@@ -98,6 +98,10 @@ BEHAVIOURS = {
     "function": """function [3:0] f(input [2:0] p, q); f = p > q ? p - q : q - p; endfunction
         always @* o = f(i, i >> 3);""",
     "primitives": "wire p, q; nand (p, i[0], i[1], i[2]); xnor (q, p, i[3], i[4]); always @* o = {p, q};",
+    "reg that is only initialised": "reg [3:0] r = 6; always @(i) o = r ^ i;",
+    "table with gaps": """reg [3:0] t [1:5]; initial begin t[1] = 3; t[2] = 9; t[5] = 4; end
+        always @(i) o = t[i[1:0] + 1];""",
+    "x as a case": "always @* case (i[1:0]) 2'b1x: o = 1; 2'b01: o = 2; default: o = 3; endcase",
     "wired or": "wor w; assign w = i[0]; assign w = i[1]; always @* o = w;",
 }
 
@@ -150,6 +154,7 @@ def test_a_comparison_is_only_the_carries():
         (module("other u(a, y);"), None, "'other'"),
         (module("box u(a, y);") + "(* blackbox *) module box(input a, output y); endmodule", 2, "black box"),
         (module("", "input a"), None, "no outputs"),
+        (module("assign y = a;") + "é" + module(""), 4, "'é' is not ASCII"),
         ("// nothing", None, "no module"),
         (module("assign y = a * b;", "input [9999:0] a, b, output [19999:0] y"), None, "more gates than the limit"),
     ],
@@ -168,6 +173,10 @@ def test_faults_that_no_output_sees_do_not_matter():
     assert columns(read("v", text)) == {"y": "0011"}
 
 
+def test_accents_in_comments_and_pasted_blanks_change_nothing():
+    assert columns(read("v", module("/* é\n é */ assign\u00a0y = a; // é"))) == {"y": "0011"}
+
+
 def test_system_verilog():
     assert columns(read("sv", module("always_comb y = a ^ b;", "input logic a, b, output logic y"))) == {"y": "0110"}
 
@@ -180,6 +189,7 @@ def test_system_verilog():
         ("always @(posedge clock or posedge a) if (a) y <= b; else y <= ~y;", "10100011"),
         ("always @(posedge clock, posedge a, posedge b) if (a) y <= 0; else if (b) y <= 1; else y <= ~y;", "10110000"),
         ("always @* if (a) y = b;", "01010011"),
+        ("always @* if (a) y = 0; else if (b) y = 1;", "01110000"),
     ],
 )
 def test_cut_latches(process, following):
@@ -209,6 +219,13 @@ def test_the_top_is_the_module_that_no_other_uses():
     assert columns(read("v", TWO, top="part")) == {"y": "0001"}
     assert_refused("v", TWO + "module n(output y); endmodule", None, "'m', 'n'; choose with --top")
     assert_refused("v", TWO, None, "the modules are 'm', 'part'", top="typo")
+
+
+@pytest.mark.parametrize("parameters", ["", "#(1)"])
+def test_a_module_used_as_an_array_is_not_a_top(parameters):
+    text = module(f"part {parameters} u[1:0] (a, y);", "input a, output [1:0] y")
+    text += "module part #(parameter N = 0) (input a, output y); assign y = ~a; endmodule"
+    assert columns(read("v", text)) == {"y[0]": "10", "y[1]": "10"}
 
 
 def test_a_test_bench_beside_the_top_is_left_alone():

@@ -29,7 +29,7 @@ def read_verilog(file: File, options: ReadOptions) -> Circuit:
             sources = Sources(file, Path(folder))
             design = elaborate(sources, Path(folder), options.top, options.format == "sv")
             progress.advance("reading")
-            module = Module(design)
+            module = Module(design, file)
     except OSError as error:
         raise file.error(f"cannot run Yosys in a temporary folder: {error.strerror}") from None
     return _Design(module, sources).circuit(options.cut_latches)
@@ -41,6 +41,10 @@ class _Design:
         self.bits = Bits(sources.files[0], module.size)
         lower(self.bits, module.cells, sources)
         module.cells.clear()
+        inputs = {node for wire in self.ports.values() if wire.direction == "input" for node in wire.nodes}
+        for node, value in module.initial.items():
+            if self.bits.ops[node] == Op.UNDRIVEN and node not in inputs:  # never assigned, so it stays as it starts
+                self.bits.drive(node, Op.COPY, value)
 
     def circuit(self, cut_latches: bool) -> Circuit:
         inputs, outputs = self._ports("input"), self._ports("output")
@@ -102,7 +106,9 @@ class _Design:
                 progress.advance("connecting", done, len(order))
             op, reads = ops[node], self.bits.reads[node]
             if op <= Op.CLASH:
-                unknowns[node], faults[node] = TRUE, node
+                unknowns[node] = TRUE
+                if op == Op.CLASH or node in self.labels:  # else it is a word of a table that was never filled in
+                    faults[node] = node
             elif op in (Op.COPY, Op.NOT):
                 values[node], unknowns[node] = values[reads[0]] ^ (op == Op.NOT), unknowns[reads[0]]
             elif op > Op.NOT:

@@ -21,7 +21,7 @@ _REDUCING = {
 _INVERTING = {"$not", "$xnor", "$logic_not", "$reduce_xnor", "$ne", "$nex"}
 _SUMS = {"$add", "$sub", "$neg", "$mul"}
 _SHIFTS = {"$shl", "$sshl", "$shr", "$sshr", "$shift", "$shiftx"}
-_REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr", "$dlatch"}
+_REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr", "$dlatch", "$adlatch", "$dlatchsr"}
 _REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
 
 
@@ -143,14 +143,14 @@ def _register(bits: Bits, cell: Cell) -> None:
         return [bit if cell.flag(f"{port}_POLARITY") else bits.invert(bit) for bit in cell.ports[port]]
 
     state, data = cell.ports["Q"], cell.ports["D"]
-    if cell.type == "$dlatch":
+    if "EN" in cell.ports:
         data = bits.choose(active("EN")[0], data, state)
         bits.level_sensitive.update(state)
-    elif cell.type == "$adff":
+    if "ARST" in cell.ports:
         data = bits.choose(active("ARST")[0], fit(constant(cell.parameters["ARST_VALUE"]), len(data)), data)
-    elif cell.type == "$aldff":
+    if "ALOAD" in cell.ports:
         data = bits.choose(active("ALOAD")[0], cell.ports["AD"], data)
-    elif cell.type == "$dffsr":
+    if "SET" in cell.ports:
         for port, value in (("SET", ONE), ("CLR", ZERO)):
             data = [bits.gate(Op.MUX, select, value, bit) for select, bit in zip(active(port), data, strict=True)]
     for node, following in zip(state, data, strict=True):

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tcircuit.read import limits
+from tcircuit.read.file import File
 from tcircuit.read.verilog.bits import ONE, ZERO, Word, X, Z
 
 _CONSTANTS = {"0": ZERO, "1": ONE, "x": X, "z": Z}
@@ -43,8 +45,10 @@ class Label(NamedTuple):
 
 
 class Module:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, file: File) -> None:
+        self._file = file
         self.size = Z + 1  # more than any node
+        self.initial: dict[int, int] = {}  # the constant that a reg starts with
         self._shared: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
         modules = json.loads(_text(path), object_hook=self._compact, strict=False)["modules"].values()
         top = next(module for module in modules if "top" in module["attributes"])
@@ -64,10 +68,14 @@ class Module:
     def _compact(self, entry: dict[str, Any]) -> Any:
         """Shrink each cell and wire as soon as it is parsed, since there may be millions."""
         if isinstance(entry.get("bits"), list) and ("hide_name" in entry or "direction" in entry):
+            self._file.check(len(entry["bits"]), limits.PORTS, "bits in one vector")
             nodes = self._nodes(entry["bits"])
             if entry.get("hide_name"):
                 return None
-            place = entry.get("attributes", {}).get("src", "")
+            attributes = entry.get("attributes", {})
+            place = attributes.get("src", "")
+            if not attributes.get("init", "?").strip("01xz"):
+                self.initial.update(zip(nodes, constant(attributes["init"]), strict=False))
             return Wire(
                 nodes[::-1] if entry.get("upto") else nodes, entry.get("offset", 0), entry.get("direction"), place
             )
