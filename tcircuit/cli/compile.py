@@ -14,7 +14,7 @@ from tcircuit.network import Network
 from tcircuit.synth.flow import synthesize
 from tcircuit.synth.options import Options
 
-_MOST_TABLE_INPUTS, _MOST_TABLE_INPUTS_IN_FULL = 5, 16
+_MOST_TABLE_INPUTS, _MOST_TABLE_INPUTS_IN_FULL = 6, 16
 _MOST_TABLE_COLUMNS = 32
 
 
@@ -73,6 +73,8 @@ def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
     if not is_small:
         say(report.size_line(network) + " Add --full to list the units." * (not is_listed))
 
-    asked = options.compile_options(args)
-    say(report.verdict_line(network, limited=asked != Options(asked.shape, asked.effort)))
+    if any(circuit.dont_cares):
+        say("Where the source leaves an output open, the network's value was chosen freely.")
+    is_limited = args.max_fanin or args.max_depth or args.layered or args.max_weight not in (None, Options.max_weight)
+    say(report.verdict_line(network, bool(is_limited)))
     report.say_written(args.output)

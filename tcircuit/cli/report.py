@@ -15,7 +15,7 @@ from tcircuit.tabulation import hidden_names, output_names, spell, values_on
 
 MOST_UNITS = 40  # listed without --full
 _MOST_STATEMENTS = 20
-_MOST_WIRES = 8  # of one unit
+_MOST_WIRES = 12  # of one unit
 _BLOCK_CELLS = 1 << 22
 
 
@@ -41,12 +41,13 @@ def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full
         return formula_of(unit) if full else shorten(formula_of(unit), 48)
 
     wires = [[f"{quote(name)} {weight:+}" for name, weight in unit.weights.items()] for unit in network.units]
-    if not full:
-        wires = [w if len(w) <= _MOST_WIRES else [*w[:6], "...", f"({len(w):,} in all)"] for w in wires]
-    cell = max((width(wire) for unit in wires for wire in unit), default=0)
+    shown = [terms if full or len(terms) <= _MOST_WIRES else terms[: _MOST_WIRES // 2] for terms in wires]
+    cell = max((width(term) for terms in shown for term in terms), default=0)
     rows: list[list[object]] = [["unit", "layer", "computes", "weights", show]]
-    for unit, terms in zip(network.units, wires, strict=True):
+    for unit, terms in zip(network.units, shown, strict=True):
         weights = "  ".join(term + " " * (cell - width(term)) for term in terms)
+        if len(terms) < len(unit.weights):
+            weights += f"  and {len(unit.weights) - len(terms):,} more"
         rows.append(
             [quote(unit.name), network.layers[unit.name], meaning(unit), weights, numbers_of(unit, show, bipolar)]
         )

@@ -49,6 +49,16 @@ def test_the_fewest_is_claimed_only_when_proved(cli):
     )
 
 
+def test_the_fewest_names_its_conditions(cli):
+    assert "the fewest in the two-level shape within the limits." in cli("compile", "a or b", "--max-fanin", "2").out
+    assert "the fewest in the two-level shape." in cli("compile", "a or b", "--max-weight", "none").out
+
+
+def test_a_wide_unit_is_cut_short(cli):
+    assert "x4 +1  x5 +1  and 24 more  -0.5\n" in cli("compile", wide("or", 30), "--shape", "gates").out
+    assert "x29 +1  -0.5\n" in cli("compile", wide("or", 30), "--shape", "gates", "--full").out
+
+
 def test_thresholds_and_bipolar_signals(cli):
     out = cli("compile", "a and b", "--show", "threshold").out
     assert "y     1      a and b   a +1  b +1  2\nA unit fires when weighted sum >= threshold." in out
