@@ -16,7 +16,6 @@ from tcircuit.synth.weights import Realisation
 from tcircuit.tables import Bits, Ints
 
 _MOST_WISHES = 400
-_MOST_REUSED = 400
 _LONG_COVER = 2000  # past which nothing more is tried
 
 Term = tuple[Realisation, Ints]  # with the rows on which it fires
@@ -32,7 +31,7 @@ def cover(
     sides = [tables.unpack(table, count) for table in (on, off)]
     reused = [
         ((tuple(sign * w for w in weights), threshold if sign > 0 else 1 - threshold))
-        for weights, threshold in known[-_MOST_REUSED:]
+        for weights, threshold in known
         for sign in (1, -1)
     ]
     covers: list[tuple[int, list[Term]]] = []

@@ -7,14 +7,14 @@ from functools import cache
 
 from tcircuit import tables
 from tcircuit.errors import UndecidedError
-from tcircuit.synth.draft import Draft
+from tcircuit.synth.draft import Draft, Weights
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import bounds, parts, search, sums, tiny
 from tcircuit.synth.tabular.budget import Budget
 from tcircuit.synth.tabular.covers import cover
 from tcircuit.synth.tabular.decomposition import decomposed
 from tcircuit.synth.tabular.workbench import HEAVIEST, Workbench
-from tcircuit.synth.weights import Realisation, identify, witness
+from tcircuit.synth.weights import identify, witness
 from tcircuit.tables import Function
 
 MOST_INPUTS = 16
@@ -22,7 +22,7 @@ STEPS = {"fast": 4_000, "normal": 100_000, "high": 1_000_000}
 _STALLS = {"fast": 0.1, "normal": 1, "high": 20}
 _EXACT_STEPS = {"fast": 0, "normal": 15_000, "high": 1_000_000}
 _FEW_INPUTS = 6  # for which a network is worth more work than the effort allows
-_MOST_UNITS_SEARCHED = 150  # in two levels
+_MOST_UNITS_REUSED, _MOST_UNITS_SEARCHED = 400, 150  # in two levels
 
 
 def fit(functions: Sequence[Function], count: int, options: Options, steps: float) -> tuple[Draft, bool] | None:
@@ -97,6 +97,9 @@ class _Fitting:
                 return None
             if parts.fits(draft := parts.single(*found), self.options):
                 return draft
+            if count <= tiny.MOST_INPUTS:  # with don't-cares, heavier weights may take fewer wires
+                other, fewest = self.tiny(on, off, count)
+                return other if fewest == 1 else None
             on, off, kept = tables.narrowed(on, off, count)
             found = identify(on, off, len(kept), self.options.max_weight, nodes=2000)
             return parts.best([found and parts.widened(parts.single(*found), kept, count)], self.options)
@@ -111,11 +114,13 @@ class _Fitting:
         drafts: list[Draft | None] = []
         for profile in sums.profiles(on, off, width, self.budget, only_symmetric=width <= tiny.MOST_INPUTS):
             draft = sums.staircase(profile) if self.is_two_level else sums.folded(profile, self.options)
-            drafts.append(draft if draft and (self.is_two_level or len(draft.units) <= width // 2 + 2) else None)
+            is_cramped = self.is_two_level or (self.options.max_weight or width) < width
+            drafts.append(draft if draft and (is_cramped or len(draft.units) <= width // 2 + 2) else None)
         if width <= tiny.MOST_INPUTS:
             drafts.append(self.tiny(on, off, width)[0])
             self.budget.spend(0, 100 << (1 << width))
-        elif whole and not self.is_two_level and on | off == tables.ones(width):
+        is_solved = width <= tiny.MOST_INPUTS and drafts[-1]
+        if whole and not is_solved and not self.is_two_level and on | off == tables.ones(width):
             for in_fours in (False, True):
                 if not (draft := decomposed(on, width, self._block, self.budget, in_fours=in_fours)):
                     break
@@ -152,7 +157,8 @@ class _Fitting:
             if search.construct(bench, self._recipes(bench), until, noise=attempt):
                 bench.spares = []
                 bench.restore(bench.units)
-                if self.fewest == len(self.functions) < len(bench.units) <= 2 * self.fewest + 2:
+                is_close = self.fewest == len(self.functions) < len(bench.units) <= 2 * self.fewest + 2
+                if is_close and bounds.distinct(self.functions) == self.functions:
                     self.fewest += bounds.needs_hidden_unit(self.functions, self.count, Budget(self.budget.steps / 20))
                 return self._searched(bench, [])
             bench.spares = []
@@ -167,28 +173,21 @@ class _Fitting:
         drafts = [single or self.recipe(*f, self.count) for single, f in zip(singles, self.functions, strict=True)]
         if all(drafts) and len((draft := self._joined([d for d in drafts if d])).units) == self.fewest:
             return draft
-        known: list[Realisation] = []
+        known: list[tuple[Weights, int]] = []
         for k in sorted(range(len(drafts)), key=lambda k: (not singles[k], not drafts[k])):
             part = drafts[k]
             if not part or len(part.units) > 4:
                 on, off, kept = tables.narrowed(*self.functions[k], self.count)
-                usable = [
-                    (tuple(w[i] for i in kept), t)
-                    for w, t in known
-                    if sum(bool(w[i]) for i in kept) == sum(map(bool, w))
-                ]
+                usable = [unit for unit in known if set(unit[0]) <= {i + 1 for i in kept}]
+                free = [(tuple(weights.get(i + 1, 0) for i in kept), threshold) for weights, threshold in usable]
                 share = Budget(self.budget.steps * 0.7 / singles.count(None))
                 most = 8 * len(part.units) if part else 1 << self.count
-                covered = cover(on, off, len(kept), usable, most, self.options, share)
+                covered = cover(on, off, len(kept), free, most, self.options, share)
                 self.budget.spent += share.spent
-                part = drafts[k] = parts.best(
-                    [part, covered and parts.widened(covered, kept, self.count)], self.options
-                )
-            known += [
-                (tuple(weights.get(node, 0) for node in range(1, self.count + 1)), threshold)
-                for weights, threshold in (part.units if part else [])
-                if max(weights) <= self.count
-            ]
+                covered = covered and parts.widened(covered, kept, self.count)
+                part = drafts[k] = parts.best([part, covered], self.options)
+            if part:
+                known = [*known, *(unit for unit in part.units if max(unit[0]) <= self.count)][-_MOST_UNITS_REUSED:]
         joined = self._joined([draft for draft in drafts if draft])
         if len(joined.units) > _MOST_UNITS_SEARCHED and all(drafts):
             return joined
@@ -207,36 +206,32 @@ class _Fitting:
         return lambda slot: self.recipe(*self.functions[slot - bench.outputs.start], self.count)
 
     def _searched(self, bench: Workbench, kept: list[int]) -> Draft | None:
-        stall = len(bench.units) * (
-            60 if self.count <= 3 else 500 if self.count == 4 else 1000 if self.is_two_level else 3000
-        )
-        stall_steps, steps = stall * _STALLS[self.options.effort], self.budget.steps
-        search.shrink(bench, self._recipes(bench), kept, self.fewest, stall_steps, 0.85 * steps)
+        steps = self.budget.steps
+        patience = 60 if self.count <= 3 else 500 if self.count == 4 else 1000 if self.is_two_level else 3000
+        stall = len(bench.units) * patience * _STALLS[self.options.effort]
+        search.shrink(bench, self._recipes(bench), kept, self.fewest, stall, 0.85 * steps)
         search.trim(bench, max(steps, self.budget.spent + steps / 10))
         return parts.best([parts.tidied(bench.draft())], self.options)
 
     def _exactly(self, draft: Draft | None) -> Draft | None:
         """Ask for one unit fewer until the answer is no, where the question is small enough to have a chance."""
         options, budget = self.options, Budget(_EXACT_STEPS[self.options.effort])
-        needed = [
-            k
-            for k in range(self.count)
-            if any(t != tables.flipped(t, k, self.count) for f in self.functions for t in f)
-        ]
+        sides = [table for function in self.functions for table in function]
+        needed = [k for k in range(self.count) if any(side != tables.flipped(side, k, self.count) for side in sides)]
         is_limited = options.max_fanin or options.max_depth or (options.max_weight or HEAVIEST) < 5
         if options.effort == "high":
             most = 8 if len(needed) <= 4 else 6 if len(needed) <= 6 else 4 if len(needed) == 7 else 0
         else:
             most = 6 if is_limited and len(needed) <= 4 else 4 if len(needed) == 5 and len(self.functions) == 1 else 0
         units = len(draft.units) - 1 if draft else most
+        if is_limited and len(self.functions) == 1:  # the search above is weakest here, so its result says little
+            units = min(units, most)
         if not budget.steps or not self.fewest <= units <= most or options.max_fanin == 1:
             return draft
         from tcircuit.synth.tabular import exact
 
-        narrow = [
-            (tables.projected(on, needed, self.count), tables.projected(off, needed, self.count))
-            for on, off in self.functions
-        ]
+        sides = [tables.projected(side, needed, self.count) for side in sides]
+        narrow = list(zip(sides[::2], sides[1::2], strict=True))
         with suppress(UndecidedError):
             while units >= self.fewest and (found := exact.network(narrow, len(needed), units, options, budget)):
                 bench = Workbench(self.functions, self.count, options, Budget(STEPS["normal"]))

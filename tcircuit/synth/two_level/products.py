@@ -9,10 +9,10 @@ from tcircuit.circuit import Circuit
 from tcircuit.errors import UndecidedError
 from tcircuit.prove.budget import Budget
 from tcircuit.prove.clauses import Clauses
-from tcircuit.prove.forms import Form, normalise
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import parts
+from tcircuit.synth.two_level import cones
 
 _STEPS = 30_000_000
 _CONFLICTS = 100_000
@@ -41,17 +41,10 @@ class _Cover(Clauses):
     """Products that hold on no row where the output is `phase`, and in the end on all where it is the opposite."""
 
     def __init__(self, cone: Circuit, phase: int, budget: Budget) -> None:
-        forms: dict[int, tuple[Form, int]] = {}
-        moved = [2 * node for node in range(cone.first_gate)]
-        for node, kind, fanins in cone.gates():
-            operands = [moved[literal >> 1] ^ literal & 1 for literal in fanins]
-            form, literal = normalise(kind, operands, cone.thresholds.get(node - cone.first_gate))
-            moved.append(2 * node if form else literal)
-            if form:
-                forms[node] = form, literal
+        forms, driver, dont_care = cones.normalised(cone)
         super().__init__(forms, budget)
         self.inputs = {self._load(literal): literal for literal in range(2, 2 * cone.first_gate)}
-        value, is_open = (self._load(moved[f >> 1] ^ f & 1) for f in (cone.drivers[0] ^ phase, cone.dont_cares[0]))
+        value, is_open = self._load(driver ^ phase), self._load(dont_care)
         self.wanted, self.barred, self.is_uncovered = [value, -is_open], [-value, -is_open], self._new()
         self.products: list[list[int]] = []
 

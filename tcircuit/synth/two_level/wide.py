@@ -12,16 +12,19 @@ from tcircuit.circuit import Circuit
 from tcircuit.errors import LimitError, UndecidedError
 from tcircuit.prove.equivalence import compare
 from tcircuit.synth.draft import Draft
+from tcircuit.synth.gates import mirror
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import parts, sums
 from tcircuit.synth.tabular.budget import Budget
 from tcircuit.synth.tabular.separator import Separator
 from tcircuit.synth.tabular.workbench import HEAVIEST
+from tcircuit.synth.two_level import cones
 from tcircuit.tables import Bits
 
 MOST_PRODUCTS = 4096  # for one output
 _MOST_SUMS = 1 << 14
 _ROWS = 2048
+_FEW_UNITS = 3  # which no cover beats, if one unit does not do
 _MOST_INPUTS_LEARNED, _MOST_GUESSES = 128, 60
 
 
@@ -29,24 +32,48 @@ def synthesize(cone: Circuit, options: Options) -> tuple[Draft, bool] | None:
     """As for the whole shape. What rows suggest is only a guess, and is kept only once it is proved."""
     rows = _random_rows(len(cone.inputs))
     signs = _signs(cone, rows)
-    is_over_limits, wires = False, _wires(rows, signs)
-    for draft in chain(wires, _guesses(cone, rows, signs)):
+    drafts, effort = [], "normal" if options.effort == "high" else "fast"  # a refusal should not take long
+    for guess in chain(_wires(rows, signs), _guesses(cone, rows, signs)):
         with suppress(UndecidedError):
-            if compare(cone, draft.finish(cone), by_position=True):
-                if parts.fits(draft, options):
-                    return draft, len(draft.units) <= (not wires)
-                is_over_limits = True
-    if len(cone.inputs) <= _MOST_INPUTS_LEARNED and (learned := _learned(cone, rows, signs, options)):
-        return learned, not wires
-    from tcircuit.synth.two_level import products
+            if compare(cone, guess.finish(cone), by_position=True, effort=effort):
+                drafts.append(guess)
+                if parts.fits(guess, options):
+                    break
+    if not (found := parts.best(drafts, options)) or len(found.units) > 1:
+        drafts += filter(None, [_learned(cone, rows, signs, options) or _as_written(cone, options)])
+    if not (found := parts.best(drafts, options)) or len(found.units) > _FEW_UNITS:
+        from tcircuit.synth.two_level import products
 
-    covered = None if _is_hopeless(cone) else products.cover(cone, options, MOST_PRODUCTS)
-    if covered is None and not is_over_limits:
+        most = min(MOST_PRODUCTS, 2 * len(found.units)) if found else MOST_PRODUCTS
+        drafts += filter(None, [None if _is_hopeless(cone, most) else products.cover(cone, options, most)])
+    if not drafts:
         raise LimitError(
             f"output {cone.outputs[0]!r} is too large for the two-level shape: it reads {len(cone.inputs):,} inputs, "
             f"and no cover of up to {MOST_PRODUCTS:,} products was found; use the compact shape (--shape compact)"
         )
-    return (covered, False) if covered and parts.fits(covered, options) else None
+    if not (found := parts.best(drafts, options)):
+        return None
+    if len(found.units) != 1:
+        return found, not found.units
+    highest = np.array([found.units[0][0].get(node, 0) > 0 for node in range(1, cone.first_gate)])
+    rows = np.column_stack([rows, highest, ~highest])
+    return found, not _wires(rows, _signs(cone, rows))
+
+
+def _as_written(cone: Circuit, options: Options) -> Draft | None:
+    """The source's own first gates as the hidden layer, if what follows them comes to one unit."""
+    draft, rest = cones.split(cone)
+    if not rest.inputs:
+        return None
+    if len(rest.kinds) <= 1 and len(rest.thresholds) == len(rest.kinds):
+        last: Draft | None = mirror(rest, inverters=False)[0]
+    else:
+        rows = _random_rows(len(rest.inputs))
+        last = _learned(rest, rows, _signs(rest, rows), options)
+    if last is None:
+        return None
+    draft.outputs = parts.embed(draft, last, draft.outputs)
+    return parts.tidied(draft)
 
 
 def _random_rows(count: int) -> Bits:
@@ -113,6 +140,8 @@ def _row_per_sum(weights: Sequence[int]) -> tuple[Bits, Bits]:
 def _learned(cone: Circuit, rows: Bits, signs: tables.Ints, options: Options) -> Draft | None:
     """One unit, fitted to the rows so far and then to each counterexample and its neighbours, until there is none."""
     count = len(cone.inputs)
+    if count > _MOST_INPUTS_LEARNED:
+        return None
     costs = np.array([1e-3, *(1 + k / 9973 for k in range(count))])
     for _ in range(_MOST_GUESSES + 2 * count):
         signals = np.vstack([np.ones(len(signs), np.float32), rows])[:, signs != 0]
@@ -133,7 +162,7 @@ def _learned(cone: Circuit, rows: Bits, signs: tables.Ints, options: Options) ->
     return None
 
 
-def _is_hopeless(cone: Circuit) -> bool:
+def _is_hopeless(cone: Circuit, most: int) -> bool:
     """Whether a sample of rows says that covers of the true rows and of the false rows are both far too long.
 
     A product through a row needs a literal for each input that changes the output there. With k of them it covers at
@@ -146,4 +175,4 @@ def _is_hopeless(cone: Circuit) -> bool:
     signs = _signs(cone, (rows ^ np.eye(count, count + 1, dtype=np.bool_)[:, None]).reshape(count, -1))
     signs = signs.reshape(many, count + 1)
     shares = 2.0 ** np.minimum((signs * signs[:, -1:] < 0).sum(1), 64)
-    return all((shares * (signs[:, -1] == sign)).mean() > 2 * MOST_PRODUCTS for sign in (1, -1))
+    return all((shares * (signs[:, -1] == sign)).mean() > 2 * most for sign in (1, -1))

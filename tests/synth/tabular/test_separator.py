@@ -1,0 +1,49 @@
+import random
+
+import numpy as np
+import pytest
+
+from tcircuit import tables
+from tcircuit.synth.tabular.budget import Budget
+from tcircuit.synth.tabular.separator import Separator
+from tcircuit.synth.weights import identify
+
+
+def separator(rows, fires, count, wishes=0):
+    signals = np.vstack([np.ones(len(rows)), tables.row_bits(np.array(rows), count).T]).astype(np.float32)
+    costs = np.array([1e-3, *(1 + k / 997 for k in range(count))])
+    return Separator(signals, np.array(fires), costs, Budget(0), wishes), signals
+
+
+def test_it_agrees_with_highs_and_refutes_exactly():
+    rng, outcomes = random.Random(0), set()
+    for _ in range(80):
+        count = rng.randint(5, 8)
+        rows = rng.sample(range(1 << count), 2 * count + 2)
+        fires = [bool(k % 2) for k in range(len(rows))]
+        solver, signals = separator(rows, fires, count)
+        is_separable = identify(sum(1 << r for r in rows[1::2]), sum(1 << r for r in rows[::2]), count) is not None
+        assert solver.solve() == is_separable
+        assert solver.is_refuted() != is_separable
+        assert not is_separable or (solver.rounded(1 << 15) @ signals >= 0).tolist() == fires
+        outcomes.add(is_separable)
+    assert outcomes == {False, True}
+
+
+def test_rows_held_in_reserve_are_satisfied_too():
+    weights = [32, 16, 8, 4, 2, 1, -32, -16, -8, -4, -2, -1]
+    solver, _ = separator(range(1 << 12), tables.sums(weights) >= 1, 12)
+    assert solver.solve() and solver.rounded(255).tolist() == [-1, *weights]
+    assert solver.rounded(31) is None
+
+
+@pytest.mark.parametrize(("max_fanin", "granted"), [(3, 3), (2, 2)])
+def test_wishes_are_granted_as_far_as_the_limits_allow(max_fanin, granted):
+    solver, _ = separator([0b000, 0b001, 0b010, 0b100], [False, True, True, True], 3, wishes=3)
+    assert solver.solve() and solver.stretch(random.Random(0), 4, 255, max_fanin) == granted
+
+
+def test_a_wish_that_conflicts_is_taken_back():
+    solver, signals = separator([0b00, 0b11, 0b01, 0b10], [False, False, True, True], 2, wishes=2)
+    assert solver.solve() and solver.stretch(random.Random(0), 4, 255, 2) == 1
+    assert (solver.rounded(255) @ signals >= 0).tolist() in ([False, False, True, False], [False, False, False, True])
