@@ -75,9 +75,9 @@ def load_gate(solver: Record, space: Space, signal: int) -> None:
 
 
 @inner
-def grow_window(solver: Record, space: Space, first: int, edges: int) -> bool:
-    """Load gates breadth first, from variable `first` on, up to this many edges. True if none was left out."""
-    whole, v, edges = True, first, min(edges, LARGEST_WINDOW)
+def grow_window(solver: Record, space: Space, first: int, edges: int) -> None:
+    """Load gates breadth first, from variable `first` on, up to this many edges."""
+    solver.is_whole, v, edges = True, first, min(edges, LARGEST_WINDOW)
     while v < solver.variable_count:
         signal = solver.variables[v].signal
         if signal > space.state.inputs:
@@ -85,9 +85,8 @@ def grow_window(solver: Record, space: Space, first: int, edges: int) -> bool:
                 edges -= space.signals[signal].count
                 load_gate(solver, space, signal)
             else:
-                whole = False
+                solver.is_whole = False
         v += 1
-    return whole
 
 
 @inner

@@ -30,9 +30,7 @@ from tcircuit.synth.compact.space import (
 _READERS = 128
 # price: the wires that may be added to save a unit. readers: the most that are re-solved. folds: tries of way 3.
 # shake: of 100 units that stay, how many are re-solved anyway, with `slack` more sources at most.
-PLAN = np.dtype(
-    [*scalars("price linear_price relate readers folds shake slack budget count"), ("list", "i8", _READERS)]
-)
+PLAN = np.dtype([*scalars("price relate readers folds shake slack budget count"), ("list", "i8", _READERS)])
 
 
 @kernel
@@ -90,7 +88,7 @@ def _spread(space: Space, tools: Tools, plan: Record, signal: int) -> bool:
             return False
         added += space.state.gate.count - space.signals[plan.list[k]].count
         total += space.state.gate.count
-    if (added > plan.linear_price and own.count > 1) or total > 1 << 16:
+    if (added > plan.price and own.count > 1) or total > 1 << 16:
         return False
     if not tighten(tools.solver, space, signal, tools.tuning.window + 8 * own.count, tools.tuning.conflicts):
         return False

@@ -13,14 +13,17 @@ from tcircuit.synth.options import Options
 
 # Work, of which a modern core does about 300 million a second: for any circuit, and for each of its gates.
 _BUDGETS = {"fast": (2e7, 2e4), "normal": (4e8, 9e4), "high": (6e9, 9e5)}
-_PATIENCE = {"fast": 1, "normal": 24, "high": 300}  # passes without a gain
+_PATIENCE = {"fast": 0, "normal": 3_000_000, "high": 60_000_000}  # work for each unit, without a gain
 
-_QUICK = Style(divisors=16, observers=0, window=30, rounds=16, readers=3, folds=0, price=50, linear_price=30)
-_FIRST = Style(divisors=24, folds=1, readers=4)
-_THOROUGH = Style(noise=0.1, price=50, linear_price=40)
+_QUICK = Style(divisors=16, observers=0, window=30, rounds=16, relate=False, readers=3, folds=0, price=2)
+_CAREFUL = Style(divisors=24, folds=1, readers=4, price=6, shake=100)
+_THOROUGH = Style(noise=0.1, price=50)
+# Merges that add few wires come first: a wide gate is hard to merge again.
+_OPENING = (_QUICK, _CAREFUL, replace(_CAREFUL, price=20, shake=50), _THOROUGH)
+_FAST = (_QUICK, replace(_QUICK, price=50))
 _WANDERING = replace(_THOROUGH, noise=0.4, shake=100, slack=2, shuffled=True)
 _LOWERING = Style(divisors=40, noise=0.1)
-_TRIMMING = Style(divisors=20, observers=0, scarcity=0, readers=0, price=50, linear_price=40, shake=100)
+_TRIMMING = Style(divisors=20, observers=0, scarcity=0, relate=False, readers=0, price=50, shake=100)
 
 
 def optimise(circuit: Circuit, options: Options, seeds: Sequence[Netlist]) -> list[Netlist]:
@@ -56,34 +59,39 @@ class _Search:
         self._budget = int(base + per_gate * gates)
 
     def smallest(self, starts: Iterable[Netlist], depth: int | None) -> Netlist:
-        context, is_fast = self._context, self._effort == "fast"
-        rivals = list(starts)
+        context, rivals = self._context, list(starts)
         end = context.work + self._budget
-        rivals = sorted((shrink(n, context, _QUICK, self._budget, depth) for n in rivals), key=_cost)
-        style = _QUICK if is_fast else _FIRST
-        while len(rivals) > 1:
-            rivals = [n for n in rivals if n.units <= 1.25 * rivals[0].units + 2]
-            if is_fast or context.work > end - self._budget // 2:
+        for done, style in enumerate(_FAST if self._effort == "fast" else _OPENING, 1):
+            if done > 1 and context.work > end:
                 break
-            rivals = sorted((shrink(n, context, style, self._budget // 4, depth) for n in rivals), key=_cost)
-            rivals, style = rivals[: (len(rivals) + 1) // 2], _THOROUGH
-        best = current = rivals[0]
-        idle, is_stuck = 0, False
-        while context.work < end and idle < _PATIENCE[self._effort]:
-            before = current.units
-            current = shrink(current, context, _WANDERING if is_stuck else style, end - context.work, depth)
-            is_stuck = is_stuck or current.units > 0.99 * before
-            idle, style = 0 if current.units < before else idle + 1, _QUICK if is_fast else _THOROUGH
-            best = min(best, current, key=_cost)
-        return best if is_fast else min(best, shrink(best, context, _TRIMMING, self._budget // 4, depth), key=_cost)
+            share = max(end - context.work, self._budget // 2) // len(rivals) if done > 1 else 4 * self._budget
+            rivals = sorted((shrink(rival, context, style, share, depth) for rival in rivals), key=_cost)
+            room = 1 + 8 * max(0, end - context.work) // (self._budget * done)
+            rivals = [rival for rival in rivals[:room] if rival.units <= (1 + 0.4 / done) * rivals[0].units + 2]
+        if self._effort == "fast":
+            return rivals[0]
+        best = rivals[0]
+        for rival in rivals:
+            best = min(best, self._wander(rival, depth, end), key=_cost)
+        return min(best, shrink(best, context, _TRIMMING, self._budget // 6, depth), key=_cost)
+
+    def _wander(self, netlist: Netlist, depth: int | None, end: int) -> Netlist:
+        """Re-solve units at random between removals, until that stops helping."""
+        best, last_gain = netlist, self._context.work
+        patience = min(self._budget // 3, _PATIENCE[self._effort] * netlist.units)
+        while self._context.work < min(end, last_gain + patience):
+            netlist = shrink(netlist, self._context, _WANDERING, end - self._context.work, depth)
+            last_gain = self._context.work if netlist.units < best.units else last_gain
+            best = min(best, netlist, key=_cost)
+        return best
 
     def shallowest(self, netlist: Netlist, goal: int) -> Netlist:
         """Lower a netlist until it is within the goal or stops moving."""
         context, idle = self._context, 0
         end = context.work + self._budget
-        while depth_of(netlist) > goal and context.work < end and idle < min(2, _PATIENCE[self._effort]):
+        while depth_of(netlist) > goal and context.work < end and idle < (1 if self._effort == "fast" else 2):
             before = depth_of(netlist)
             netlist = lower(netlist, context, _LOWERING, self._budget)
-            netlist = shrink(netlist, context, _FIRST, max(0, end - context.work), goal)
+            netlist = shrink(netlist, context, _CAREFUL, max(0, end - context.work), goal)
             idle = 0 if depth_of(netlist) < before else idle + 1
         return netlist

@@ -27,7 +27,6 @@ class Style:
     noise: float = 0.0
     scarcity: float = 0.5
     price: int = 12
-    linear_price: int = 12
     relate: bool = True
     readers: int = 6
     folds: int = 2

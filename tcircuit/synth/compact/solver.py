@@ -22,6 +22,7 @@ SOLVER = np.dtype(
     [
         *scalars("variable_count constraint_count term_count assigned propagated level"),
         *scalars("newest search bumps clause_size hint_count"),  # no variable newer than `search` is unassigned
+        *scalars("is_whole"),  # whether the gates loaded reach back to the inputs, so that a model is a real row
         ("variables", VARIABLE, VARIABLES),
         ("constraints", CONSTRAINT, CONSTRAINTS),
         ("terms", TERM, TERMS),  # of each constraint, by falling coefficient

@@ -8,8 +8,9 @@ from tcircuit.netlist import Netlist
 from tcircuit.prove.elaborate import elaborate
 from tcircuit.synth.compact.adders import find_adders, ripple_carries
 from tcircuit.synth.compact.editor import Context
+from tcircuit.synth.compact.factoring import factored
 from tcircuit.synth.compact.mapping import map_cuts
-from tcircuit.synth.compact.sweep import sweep
+from tcircuit.synth.compact.sweep import adopt, sweep
 from tcircuit.synth.compact.words import rebuild_words
 from tcircuit.synth.options import Effort
 
@@ -22,6 +23,10 @@ class Starts:
         self._context, self._effort = context, effort
         source = elaborate(circuit, context.max_weight, context.max_fanin)
         self._graphs = [sweep(source, context, _SWEEP[effort])]
+        if (tidier := factored(circuit)) is not None:
+            other = sweep(elaborate(tidier, context.max_weight, context.max_fanin), context, _SWEEP[effort])
+            if other.units < self._graphs[0].units:
+                self._graphs = [self._adopted(self._graphs[0], other)]
         self.gates = self._graphs[0].units
         self._is_small = self.gates <= _SMALL[effort]
         if effort != "fast":
@@ -57,7 +62,7 @@ class Starts:
                 self._graphs = [self._adopted(graph, other)]
 
     def _adopted(self, graph: Netlist, other: Netlist) -> Netlist:
-        return sweep(graph, self._context, 4 * _SWEEP[self._effort], other)
+        return adopt(graph, other, self._context, 4 * _SWEEP[self._effort])
 
     def _arithmetic(self, graph: Netlist) -> list[Netlist]:
         """The graph with its adders and XORs rebuilt, if it has any and the limits allow a full adder."""
