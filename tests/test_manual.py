@@ -1,4 +1,4 @@
-"""The examples of the README and of the pages on commands and Python, run as they are printed.
+"""The examples of the README and of the manual's pages, run as they are printed.
 
 In a `console` block the output must match, with `...` for anything, and `cat` gives a file its content.
 In an `sh` block each tcircuit command must succeed. A `pycon` block is a doctest.
@@ -7,6 +7,7 @@ In an `sh` block each tcircuit command must succeed. A `pycon` block is a doctes
 import doctest
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from circuits import adder
 import tcircuit
 
 ROOT = Path(__file__).parent.parent
-PAGES = ["README.md", "docs/commands.md", "docs/python.md"]
+PAGES = ["README.md", "docs/commands.md", "docs/python.md", "docs/tutorial.md", "docs/learning.md"]
 
 
 def read(page):
@@ -42,6 +43,7 @@ def run_script(cli, text):
 @pytest.mark.parametrize("page", PAGES)
 def test_examples(cli, page):
     tcircuit.compile(adder(4), shape="gates").save("adder.blif")
+    shutil.copytree(ROOT / "examples", "examples")
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL)
     assert blocks
     for language, text in blocks:

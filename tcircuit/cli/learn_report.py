@@ -6,7 +6,7 @@ from math import floor
 
 from tcircuit.cli import report
 from tcircuit.cli.console import columns, count, say, shorten
-from tcircuit.describe import numbers_of, quote
+from tcircuit.describe import formula_of, numbers_of, quote
 from tcircuit.learning import LearnedUnit, Learning, Settings
 from tcircuit.learning.result import readable
 from tcircuit.learning.rule import MOST_STEPS
@@ -55,6 +55,7 @@ def _verdict(result: Learning, failures: int) -> str:
 def _table(result: Learning, show: str, full: bool) -> list[str]:
     settings = result.settings
     fires = ">" if settings.fire == "gt" else ">="
+    learned = {unit.name: unit for unit in result.network.units} if result.network else {}
     rows: list[dict[str, str]] = []
     for unit in result.units:
         training = unit.training
@@ -74,7 +75,9 @@ def _table(result: Learning, show: str, full: bool) -> list[str]:
             row[column] = _vector([training.bias, *training.weights], settings, full)
         else:
             row[column] = f"{_vector(training.weights, settings, full)} {fires} {_number(-training.bias, settings)}"
-        if not result.is_end_to_end:
+        if result.is_end_to_end:  # unlike the other rules, it is free to give a unit another job
+            row["computes"] = shorten(formula_of(learned[unit.name]), 48) if learned else ""
+        else:
             bound = training.bound
             row["updates"] = f"{training.updates:,}"
             row["bound"] = f"{floor(bound.updates):,}{'*' * (not bound.is_widest)}" if bound else ""

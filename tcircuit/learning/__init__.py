@@ -7,7 +7,7 @@ from tcircuit.circuit import Circuit
 from tcircuit.convert import as_circuit
 from tcircuit.errors import InputError
 from tcircuit.learning.end_to_end import check_size, learn_end_to_end
-from tcircuit.learning.relearn import relearn
+from tcircuit.learning.relearn import relearn_units
 from tcircuit.learning.result import LearnedUnit, Learning
 from tcircuit.learning.rule import Rule, Training
 from tcircuit.learning.settings import Settings
@@ -47,4 +47,4 @@ def learn(
         network = source
     if settings.rule == "backprop":
         return learn_end_to_end(as_circuit(source), network, settings)
-    return relearn(network, settings)
+    return relearn_units(network, settings)

@@ -17,11 +17,11 @@ from tcircuit.learning.examples import Examples, Weights
 from tcircuit.learning.rule import Outcome, Rule
 from tcircuit.learning.settings import Settings
 
-_PLACES = 6
+_PLACES = 4  # it stops just past a boundary, so it is judged on no more places than reports print
 _MOST_EPOCHS, _FEWEST_EPOCHS = 20_000, 20
 _PATIENCE = 300_000  # passes through a layer, unless the user sets a number of epochs
 _CELLS_PER_PASS = 20_000  # products that cost about as much as one such pass of a single example
-_RATE = 2.0
+_RATE, _BATCH_RATE = 0.5, 8.0  # the second is shared among the examples; larger steps get stuck more often
 
 
 class Backprop(Rule):
@@ -66,7 +66,7 @@ class Backprop(Rule):
             wanted[:, unit] = np.where(column, column, wanted[:, unit])
         cares, goals = abs(wanted), (wanted > 0).astype(np.float64)
         batch = self.settings.batch
-        rate = float(self.settings.rate or (_RATE * min(1, 4 / max(1, count)) if batch else _RATE))
+        rate = float(self.settings.rate or (_BATCH_RATE / max(4, count) if batch else _RATE))
         passes = len(self._layers) * (1 if batch else count) + count * self._matrix.size // _CELLS_PER_PASS
         most = self.settings.max_epochs or max(_FEWEST_EPOCHS, min(_MOST_EPOCHS, _PATIENCE // max(1, passes)))
         while self.epochs < most:
@@ -76,9 +76,9 @@ class Backprop(Rule):
                 if not abs(moved).max() < HUGE:
                     return "diverged"
                 for k, total in zip(chosen.tolist(), sums, strict=False):
-                    if k == chosen[-1]:
+                    if is_last := k == int(chosen[-1]):
                         self._matrix = moved
-                    self.record(examples, k, rounded(total, _PLACES), k == chosen[-1])
+                    self.record(examples, k, rounded(total, _PLACES), is_last)
                 self._matrix = moved
                 self.updates += 1
             mistakes = int((cares * (self._thresholded(rows) != goals)).any(1).sum())

@@ -53,7 +53,7 @@ class Descent(Rule):
         # step that would fit it exactly keeps the weights near the least-squares solution.
         stable_rate = _round_down(1 / (rows * rows).sum() if self.settings.batch else 1 / (4 * examples.longest))
         outcome: Outcome = "limit"
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             while outcome == "limit" and not self.is_spent():
                 before = self.vector
                 (self._batch if self.settings.batch else self._incremental)(examples, stable_rate)

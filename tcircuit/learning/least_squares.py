@@ -51,7 +51,7 @@ def _solve(matrix: Whole, right: Whole) -> list[Fraction]:
     rows = np.column_stack([matrix, right])
     for k in range(len(rows)):
         for i in np.flatnonzero(rows[:, k]).tolist():
-            if i != k:
+            if i != k and rows[k, k]:
                 row = rows[i] * rows[k, k] - rows[k] * rows[i, k]
                 rows[i] = row // (gcd(*row) or 1)
     return [Fraction(row[-1], row[k]) if row[k] else Fraction(0) for k, row in enumerate(rows)]

@@ -20,7 +20,7 @@ from tcircuit.learning.settings import Settings
 from tcircuit.witness import Witness
 
 _CELLS_AT_ONCE = 2048  # of the examples that are searched together for the next mistake
-_MOST_REMEMBERED = 1 << 22  # updates among which a cycle is looked for
+_MOST_REMEMBERED = 1 << 19  # updates among which a cycle is looked for
 
 
 class DivergenceError(ArithmeticError):

@@ -10,6 +10,7 @@ from tcircuit.learning.examples import Examples, largest, narrow, whole
 from tcircuit.learning.margin import convergence_bound
 from tcircuit.learning.mistakes import MistakeDriven
 from tcircuit.learning.rule import MOST_HISTORY
+from tcircuit.learning.settings import Settings
 
 # Updates allowed on examples that are known to be separable, with the compiled loop and without it.
 _PATIENCE_COMPILED, _PATIENCE_INTERPRETED = 4_000_000_000, 4_000_000
@@ -20,6 +21,10 @@ _REACH = 1 << 29  # half for where the compiled loop's sums start, half for how 
 
 class Perceptron(MistakeDriven):
     is_exact = True
+
+    def __init__(self, settings: Settings, features: int) -> None:
+        super().__init__(settings, features)
+        self._rows, self._gram = np.zeros((0, features + 1), np.float32), np.zeros((0, 0), np.int32)
 
     def prepare(self, examples: Examples) -> None:
         step = Fraction(self.settings.rate or 1) / examples.scale
@@ -53,8 +58,7 @@ class Perceptron(MistakeDriven):
         from tcircuit.learning.kernel import run_epochs
 
         signed, least = examples.signed[order], examples.least(self.settings.fire)[order]
-        rows = signed.astype(np.float32)  # whose products are exact, as they are below 2^16
-        gram = (rows @ rows.T).astype(np.int32)
+        gram = self._gram_of(signed.astype(np.float32))  # whose products are exact, as they are below 2^16
         while not self.is_spent():
             slack = (signed @ self.numerators - least) // self._step  # negative just where there is a mistake
             if largest(slack) > _REACH:
@@ -72,3 +76,13 @@ class Perceptron(MistakeDriven):
             if not mistakes[epochs - 1]:
                 return True
         return False
+
+    def _gram_of(self, rows: NDArray[np.float32]) -> NDArray[np.int32]:
+        """The dot product of each two rows. Counterexamples come two at a time, so most are known from last time."""
+        known = len(self._rows) if np.array_equal(rows[: len(self._rows)], self._rows) else 0
+        gram = np.empty((len(rows), len(rows)), np.int32)
+        gram[:known, :known] = self._gram[:known, :known]
+        gram[known:] = rows[known:] @ rows.T
+        gram[:, known:] = gram[known:].T
+        self._rows, self._gram = rows, gram
+        return gram

@@ -19,7 +19,7 @@ MOST_LISTED = 8  # a unit with more inputs is trained on counterexamples
 Key = tuple[tuple[int, ...], int]
 
 
-def relearn(network: Network, settings: Settings) -> Learning:
+def relearn_units(network: Network, settings: Settings) -> Learning:
     # Training is deterministic, so units with the same weights would go through the very same steps.
     keys = [(tuple(unit.weights.values()), unit.threshold) for unit in network.units]
     teachers = {key: Teacher(*key) for key in keys}  # any refusal comes before any training

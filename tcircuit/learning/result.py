@@ -97,6 +97,7 @@ def _as_json(unit: LearnedUnit, trace: bool) -> dict[str, object]:
         "updates": training.updates,
         "epochs": training.epochs,
         "examples": training.examples,
+        "sampled": training.sampled,
         "bias": spelled(training.bias),
         "weights": {name: spelled(weight) for name, weight in unit.weights.items()},
     }

@@ -50,7 +50,7 @@ def render(figure: Figure, path: Path) -> bytes:
     suffix, buffer = path.suffix.lower(), io.BytesIO()
     with rc_context({"svg.hashsalt": "tcircuit"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the library never prints
-        figure.savefig(buffer, format=suffix[1:], dpi=150, metadata=_UNDATED[suffix])
+        figure.savefig(buffer, format=suffix[1:], dpi=150, bbox_inches="tight", metadata=_UNDATED[suffix])
     return buffer.getvalue()
 
 
