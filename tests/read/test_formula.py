@@ -1,6 +1,8 @@
 """What formulas mean."""
 
 import re
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from reading import columns
 
 from tcircuit.circuit import Gate
 from tcircuit.describe import quote
+from tcircuit.errors import InputError
 from tcircuit.network import Network, Output, Unit
 from tcircuit.read.formula import read_formula
 
@@ -191,3 +194,19 @@ def test_the_manuals_readings():
     rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", page.partition("## Operators")[0], re.MULTILINE)
     assert len(rows) == 5
     assert [reading(text.replace(r"\|", "|")) for text, _ in rows] == [expected for _, expected in rows]
+
+
+def test_what_is_accepted_means_the_same_in_python():
+    accepted = 0
+    for signs in product(["and", "or", "&", "|", "^", "=="], repeat=3):
+        for nots in (("", "", ""), ("not ", "", ""), ("", "not ", ""), ("", "", "not ")):
+            text = "{3}a {0} {4}b {1} {5}c {2} d".format(*signs, *nots)
+            try:
+                circuit = read_formula(text)
+            except InputError:
+                continue
+            with suppress(SyntaxError):  # Python has no `a & not b`
+                python = eval(f"lambda a, b, c, d: {text}")
+                assert columns(circuit) == {"y": "".join(str(int(python(*row))) for row in product((0, 1), repeat=4))}
+                accepted += 1
+    assert accepted > 100

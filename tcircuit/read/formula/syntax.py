@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -52,8 +53,9 @@ def _reported(tokens: Iterator[Token], stage: str, length: int) -> Iterator[Toke
 
 @cache
 def _lark() -> Lark:
-    package = Path(__file__).parents[2]  # the grammars are inside it once installed, and beside it in a checkout
-    folder = (package if (package / "grammars").is_dir() else package.parent) / "grammars"
+    folder = files("tcircuit") / "grammars"
+    if not folder.is_dir():  # in a checkout, installed or not, the grammars are beside the package
+        folder = Path(__file__).parents[3] / "grammars"
     grammar = folder.joinpath("formula.lark").read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file(folder) or False)
 
