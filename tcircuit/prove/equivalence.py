@@ -11,6 +11,7 @@ from tcircuit.prove.exhaustive import first_difference
 from tcircuit.prove.miter import Miter, join
 
 BUDGETS = {"fast": 6_000_000, "normal": 60_000_000, "high": 600_000_000}  # in steps
+_ORDINARY_SIZE = 200_000  # of a miter, beyond which its budget grows in proportion
 _FEW_INPUTS = 16
 _QUICK_STEPS = 1_000_000
 
@@ -56,9 +57,9 @@ def compare(
 
 def _search(miter: Miter, effort: str) -> tuple[list[int] | None, str]:
     """A row on which the sides differ, or else the words for how it was proved that there is none."""
-    circuit, budget = miter.circuit, BUDGETS[effort]
-    inputs = len(circuit.inputs)
-    steps_for_all_rows = miter.steps_to_simulate << max(0, inputs - _FEW_INPUTS + 2)
+    circuit, inputs, size = miter.circuit, len(miter.circuit.inputs), miter.steps_to_simulate
+    budget = BUDGETS[effort] * max(size, _ORDINARY_SIZE) // _ORDINARY_SIZE
+    steps_for_all_rows = size << max(0, inputs - _FEW_INPUTS + 2)
     if inputs > _FEW_INPUTS and steps_for_all_rows > _QUICK_STEPS:
         from tcircuit.prove.sweeping import sweep
 
