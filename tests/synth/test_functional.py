@@ -5,7 +5,8 @@ import pytest
 from functions import checked, circuit_of, disguised, word
 
 from tcircuit import tables
-from tcircuit.circuit import CircuitBuilder
+from tcircuit.circuit import CircuitBuilder, Gate
+from tcircuit.prove.equivalence import compare
 from tcircuit.synth import functional, two_level
 from tcircuit.synth.options import Options
 
@@ -94,6 +95,16 @@ def test_a_function_with_no_structure_is_given_up():
 
 def test_too_many_inputs_are_left_to_other_methods():
     assert functional.synthesize(CircuitBuilder(f"x{k}" for k in range(17)).build([("y", 2)]), Options()) is None
+
+
+def test_wide_functions_of_one_sum():
+    builder = CircuitBuilder(f"x{k}" for k in range(32))
+    x = list(builder.literals.values())
+    exactly = builder.all_of([builder.threshold(x, [1] * 32, 9), builder.threshold(x, [1] * 32, 10) ^ 1])
+    for literal, units in [(exactly, 2), (builder.gate(Gate.XOR, x), 6)]:
+        circuit = builder.build([("y", literal)])
+        draft, _ = functional.synthesize(circuit, Options())
+        assert draft.size().units == units and compare(circuit, draft.finish(circuit))
 
 
 def test_the_same_circuit_gives_the_same_network():

@@ -9,7 +9,7 @@ from tcircuit import tables
 from tcircuit.errors import UndecidedError
 from tcircuit.synth.draft import Draft, Weights
 from tcircuit.synth.options import Options
-from tcircuit.synth.tabular import bounds, parts, search, sums, tiny
+from tcircuit.synth.tabular import bounds, parts, search, sharing, sums, tiny
 from tcircuit.synth.tabular.budget import Budget
 from tcircuit.synth.tabular.covers import cover
 from tcircuit.synth.tabular.decomposition import decomposed
@@ -173,6 +173,8 @@ class _Fitting:
         drafts = [single or self.recipe(*f, self.count) for single, f in zip(singles, self.functions, strict=True)]
         if all(drafts) and len((draft := self._joined([d for d in drafts if d])).units) == self.fewest:
             return draft
+        if shared := self._shared_exactly([f for f, single in zip(self.functions, singles, strict=True) if single]):
+            return shared
         known: list[tuple[Weights, int]] = []
         for k in sorted(range(len(drafts)), key=lambda k: (not singles[k], not drafts[k])):
             part = drafts[k]
@@ -201,6 +203,16 @@ class _Fitting:
                 return self._searched(bench, kept)
             bench.restore(start)
         return None
+
+    def _shared_exactly(self, singles: list[Function]) -> Draft | None:
+        is_small = self.count <= tiny.MOST_INPUTS and len(self.functions) > max(1, len(singles))
+        is_limited = self.options.max_fanin or (self.options.max_weight or HEAVIEST) < 3
+        is_fixed = all(on | off == tables.ones(self.count) for on, off in singles)
+        if not is_small or is_limited or not is_fixed or bounds.distinct(self.functions) != self.functions:
+            return None
+        draft, fewest = sharing.solve(self.functions, [on for on, _ in singles], self.count)
+        self.fewest = max(self.fewest, fewest)
+        return draft
 
     def _recipes(self, bench: Workbench) -> search.Recipe:
         return lambda slot: self.recipe(*self.functions[slot - bench.outputs.start], self.count)

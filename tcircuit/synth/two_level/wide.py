@@ -1,4 +1,4 @@
-"""Two levels for one output with too many inputs for a truth table."""
+"""One output with too many inputs for a truth table, from its values on chosen rows."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -60,6 +60,17 @@ def synthesize(cone: Circuit, options: Options) -> tuple[Draft, bool] | None:
     return found, not _wires(rows, _signs(cone, rows))
 
 
+def folded(cone: Circuit, options: Options) -> Draft | None:
+    """For the compact shape: the output at any depth, if it is a function of one sum and more than one unit."""
+    rows = _random_rows(len(cone.inputs))
+    for profile in _profiles(cone, rows, _signs(cone, rows)):
+        with suppress(UndecidedError):
+            draft = sums.folded(profile, options)
+            if draft and len(draft.units) > 1 and compare(cone, draft.finish(cone), by_position=True, effort="fast"):
+                return draft
+    return None
+
+
 def _as_written(cone: Circuit, options: Options) -> Draft | None:
     """The source's own first gates as the hidden layer, if what follows them comes to one unit."""
     draft, rest = cones.split(cone)
@@ -110,12 +121,16 @@ def _widest_gate(cone: Circuit) -> tuple[list[int], int]:
 
 
 def _guesses(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[Draft]:
-    """Functions of one weighted sum that agree with the output on the random rows, and on one row for each sum."""
     widest, threshold = _widest_gate(cone)
     if sum(map(abs, widest)) >= _MOST_SUMS:  # too many sums to try each, so only the gate itself and its negation
         yield parts.single(widest, threshold)
         yield parts.single([-weight for weight in widest], 1 - threshold)
-    for weights in dict.fromkeys([tuple(widest), (1,) * len(widest)]):
+    yield from map(sums.staircase, _profiles(cone, rows, signs))
+
+
+def _profiles(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[sums.Profile]:
+    """Functions of one weighted sum that agree with the output on the random rows, and on one row for each sum."""
+    for weights in dict.fromkeys([tuple(_widest_gate(cone)[0]), (1,) * len(cone.inputs)]):
         if any(weights) and sum(map(abs, weights)) < _MOST_SUMS:
             lowest, totals = sum(weight for weight in weights if weight < 0), np.array(weights) @ rows
             examples, is_reached = _row_per_sum(weights)
@@ -123,7 +138,7 @@ def _guesses(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[Draft]:
             is_open = profile == 0
             profile[totals[signs != 0] - lowest] += (is_open[totals - lowest] * signs)[signs != 0]
             if profile.max() > 0 > profile.min() and not (profile[totals - lowest] * signs < 0).any():
-                yield sums.staircase(sums.Profile(weights, lowest, profile))
+                yield sums.Profile(weights, lowest, profile)
 
 
 def _row_per_sum(weights: Sequence[int]) -> tuple[Bits, Bits]:

@@ -58,6 +58,18 @@ def test_the_solver_agrees_with_each_claim(shape, limits):
     assert claims
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_solver_agrees_with_each_claim_for_several_outputs(shape):
+    rng, options, claims = random.Random(2), Options(shape), 0
+    wires = {0, 255, *tables.variables(3)}
+    for _ in range(12):
+        circuit = circuit_of(rng.sample(sorted(set(range(256)) - wires), 2), 3)
+        size, is_fewest = checked(SHAPES[shape], circuit, options)
+        claims += is_fewest
+        assert not is_fewest or exact.network(circuit.tables(), 3, size.units - 1, options, Budget(1e6)) is None
+    assert claims >= 10
+
+
 @pytest.mark.parametrize("limits", [{"max_weight": 1}, {"max_fanin": 2}])
 def test_xor_needs_a_third_unit_under_a_tight_limit(limits):
     size, is_fewest = checked(functional.synthesize, circuit_of([0b0110], 2), Options("compact", **limits))
