@@ -7,7 +7,7 @@ A gate is *tight* when its sum is always its threshold or one less. It then equa
 reader can take that sum in its place.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,21 @@ from numpy.typing import NDArray
 HEAVIEST = 1 << 24  # the largest weight that is put in a netlist
 WIDEST = 4096  # and the largest fan-in
 
-Inequality = tuple[Mapping[int, int], int]  # weights by signal, and a threshold
+Inequality = tuple[dict[int, int], int]  # weights by signal, and a threshold
+
+
+def at_least(terms: Iterable[tuple[int, int]], threshold: int) -> Inequality:
+    """The inequality with these (literal, weight) terms."""
+    weights: dict[int, int] = {}
+    for literal, weight in terms:
+        if literal & 1:
+            threshold, weight = threshold - weight, -weight
+        weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
+    return {signal: weight for signal, weight in weights.items() if signal and weight}, threshold
+
+
+def all_of(literals: Sequence[int]) -> Inequality:
+    return at_least(((literal, 1) for literal in literals), len(literals))
 
 
 class Netlist(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from tcircuit.circuit import Circuit
-from tcircuit.netlist import Netlist
+from tcircuit.netlist import Netlist, at_least
 from tcircuit.network import Network, Output, Size, Unit
 
 Weights = dict[int, int]  # by node
@@ -33,13 +33,7 @@ class Draft:
 
     def add(self, terms: Iterable[tuple[int, int]], threshold: int) -> int:
         """Add the unit that sums (literal, weight) terms, and return its literal. A constant adds no unit."""
-        weights: Weights = {}
-        for literal, weight in terms:
-            if literal & 1:
-                threshold, weight = threshold - weight, -weight
-            if literal > 1:
-                weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
-        weights = {node: weight for node, weight in weights.items() if weight}
+        weights, threshold = at_least(terms, threshold)
         if not weights:
             return int(threshold <= 0)
         self.units.append((weights, threshold))

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
-from tcircuit.netlist import Inequality
+from tcircuit.netlist import Inequality, at_least
 
 
 class Block(NamedTuple):
@@ -15,14 +15,10 @@ class Block(NamedTuple):
     digits: range  # its signals, top digit first
 
     def gates(self) -> Iterator[Inequality]:
-        weights, offset = Counter[int](), 0
-        for literal, weight in self.weights.items():
-            weights[literal >> 1] += -weight if literal & 1 else weight
-            offset += weight * (literal & 1)
-        terms = {signal: weight for signal, weight in weights.items() if signal and weight}
+        terms, zero = at_least(self.weights.items(), 0)
         for above, signal in enumerate(self.digits, 1):
             place = 1 << len(self.digits) - above
-            yield terms, place - offset
+            yield terms, zero + place
             terms = {**terms, signal: -place}
 
 
@@ -36,7 +32,8 @@ def build_sum(
 ) -> Sum:
     """The low digits of the sum of these literals times positive numbers. New signals are numbered from `first`.
 
-    No block spans a column in `breaks` and the one below. The limits must allow a full adder: a weight of 2 and a fan-in of 4.
+    No block spans a column in `breaks` and the one below.
+    The limits must allow a full adder: a weight of 2 and a fan-in of 4.
     """
     columns = [deque[int]() for _ in range(width)]
     for literal, coefficient in addends.items():
@@ -72,7 +69,7 @@ def _fill_block(
         while column:
             digits = (total + weight).bit_length()
             heaviest = max(1 << digits - 1, weights[column[0]] + weights[column[0] ^ 1] + weight)
-            if count >= 3 and (heaviest > max_weight or count + digits > max_fanin) or heaviest > max(max_weight, 3):
+            if (above or count >= 3) and (heaviest > max_weight or count + digits > max_fanin):
                 return weights
             weights[column.popleft()] += weight
             total, count = total + weight, count + 1

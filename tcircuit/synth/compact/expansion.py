@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ BITS = 1100  # the top digit weighs 2 ** (BITS - 1), which leaves room for the l
 _MOST_DIGITS = 1024
 _WIDEST_MULTIPLIED = 4
 _LOCAL_INPUTS = 7
+_WORK_PER_ADDEND = 250
 _CROWD = 8  # products that hold one signal
 
 
@@ -95,6 +96,7 @@ class Reader:
         self._waiting: set[int] = set()
         self._unsettled: set[int] = set()  # those of `_waiting` that may be in the sum
         self._addends: list[int] = []
+        self.work = 0  # signals visited and terms written
         self._add_digit(2 * top)
 
     def linear(self) -> Reading | None:
@@ -112,36 +114,26 @@ class Reader:
 
     def products(self) -> Reading | None:
         """After `linear`: the word as a sum of products, unless multiplying the addends out gets out of hand."""
-        most = 24 * len(self._sum) + 100
+        most, addends = self.work + _WORK_PER_ADDEND * (len(self._sum) + 8), set(self._addends)
         for signal in self._addends:
             self._push(signal, unsettled=True)
-        addends = set(self._addends)
-        while self._unsettled:
-            signal = self._pop()
-            if (
-                self._sum.count(signal) > _CROWD
-                and signal not in self._graph.relations
-                and not self._graph.is_local[signal]
-            ):
-                self._multiply_out_local()
-            if self._is_spare(signal) and (signal not in self._sum or self._expand(signal, multiply=True)):
+        local, crowded = list[tuple[int, int]](), list[tuple[int, int]]()
+        while self._queue or local or crowded:
+            is_due = not self._queue
+            signal = heappop(local or crowded)[1] if is_due else self._pop()
+            if not self._is_spare(signal):
+                continue
+            # A carry that many products hold often cancels, but only once their other factors are multiplied out.
+            is_crowded = self._sum.count(signal) > _CROWD and signal not in self._graph.relations
+            if not is_due and signal in self._sum and (self._graph.is_local[signal] or is_crowded):
+                heappush(local if self._graph.is_local[signal] else crowded, (-self._graph.ranks[signal], signal))
+            elif signal not in self._sum or self._expand(signal, multiply=True):
                 self._release(signal)
                 self._saving += (1 - self._graph.areas[signal]) * (signal in addends)  # it would have been a unit
-            if len(self._sum) > most:
+                addends.discard(signal)
+            if self.work > most:
                 return None
         return self._reading()
-
-    def _multiply_out_local(self) -> None:
-        """Many products hold a deep carry only through factors that exclude one another. Show that they vanish."""
-        graph = self._graph
-        local = [(-graph.ranks[signal], signal) for signal in self._unsettled if graph.is_local[signal]]
-        heapify(local)
-        while local:
-            _, signal = heappop(local)
-            if signal in self._sum and self._expand(signal, multiply=True):
-                for source in self._graph.operands(signal):
-                    if source > graph.netlist.inputs and graph.is_local[source]:
-                        heappush(local, (-graph.ranks[source], source))
 
     def _reading(self) -> Reading | None:
         unit = 1 << BITS - len(self._digits)
@@ -160,6 +152,7 @@ class Reader:
 
     def _pop(self) -> int:
         _, signal = heappop(self._queue)
+        self.work += 1
         self._waiting.discard(signal)
         self._unsettled.discard(signal)
         return signal
@@ -181,7 +174,10 @@ class Reader:
         equation, rule = self._graph.relations.get(signal, (0, None))
         if rule is None and multiply and len(self._graph.sources[signal]) <= _WIDEST_MULTIPLIED:
             rule = gate_rule(self._graph.netlist.gate(signal))
-        if rule is None or not self._sum.substitute(signal, rule):
+        if rule is None:
+            return False
+        self.work += self._sum.count(signal) * len(rule.terms)
+        if not self._sum.substitute(signal, rule):
             return False
         self._expansions.append(Expansion(signal, equation))
         for source in self._graph.operands(signal):
@@ -207,7 +203,7 @@ class Reader:
         multiple, rest = divmod(self._sum.coefficient(signal), next_weight)
         if rest or abs(multiple) > 16 or len(self._digits) == _MOST_DIGITS:
             return False
-        for digit in reversed(graph.led_by.get(lead, ())):
+        for digit in graph.led_by.get(lead, [])[:-13:-1]:
             is_free = digit not in self._sum and digit not in self._claimed and not self._is_spare(digit)
             if is_free and abs(multiple * coefficient) == abs(graph.leads[digit][1]):
                 self._add_digit(2 * digit + (multiple * coefficient == graph.leads[digit][1]))

@@ -54,7 +54,7 @@ def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
             if not _would_loop(space, signal) and rewrite(solver, space, signal, 400, 300) == SATISFIED:
                 rewrite(solver, space, signal, LARGEST_WINDOW // 4, 1000)
         else:
-            is_proved = rewrite_over_cut(solver, space, signal) or rewrite(solver, space, signal, 600, 500) == REFUTED
+            is_proved = rewrite_over_cut(solver, space, signal) or rewrite(solver, space, signal, 600, 2000) == REFUTED
             if is_proved and kind == _TIGHT_OVER_CUT and not tighten(solver, space, signal, 12, 100):
                 tighten(solver, space, signal, 200, 500)
     return at

@@ -5,7 +5,7 @@ from typing import cast
 from aigverse import algorithms
 from aigverse.networks import Aig
 
-from tcircuit.netlist import Inequality, Netlist
+from tcircuit.netlist import Netlist, all_of
 
 
 def is_and_graph(netlist: Netlist) -> bool:
@@ -48,8 +48,4 @@ def _to_aig(netlist: Netlist) -> Aig:
 
 def _from_aig(aig: Aig) -> Netlist:
     listed = aig.to_index_list()
-    return Netlist.of(aig.num_pis, (_both(a, b) for a, b in listed.gates()), listed.pos())
-
-
-def _both(a: int, b: int) -> Inequality:
-    return {a >> 1: 1 - 2 * (a & 1), b >> 1: 1 - 2 * (b & 1)}, 2 - (a & 1) - (b & 1)
+    return Netlist.of(aig.num_pis, map(all_of, listed.gates()), listed.pos())

@@ -8,6 +8,7 @@ from tcircuit.netlist import Netlist
 from tcircuit.prove.elaborate import elaborate
 from tcircuit.synth.compact.adders import find_adders, ripple_carries
 from tcircuit.synth.compact.editor import Context
+from tcircuit.synth.compact.equalities import rebuild_equalities
 from tcircuit.synth.compact.factoring import factored
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.sweep import adopt, sweep
@@ -73,5 +74,6 @@ class Starts:
         if adders.tight.sum() <= (0 if self._is_small else adders.units // 100):
             return []
         ways = (False, True) if self._is_small else (False,)
-        found = [adders, *(sweep(rebuild_words(adders, context, way), context, 0) for way in ways)]
+        words = (sweep(rebuild_words(adders, context, way), context, 0) for way in ways)
+        found = [adders, *(rebuild_equalities(netlist, context) for netlist in words)]
         return list({netlist.units: netlist for netlist in found}.values()) if self._is_small else found[-1:]

@@ -18,7 +18,7 @@ from tcircuit.synth.compact.relations import relate_all
 from tcircuit.synth.compact.shrink import Style, levels, tools_for
 
 _RELATING = Style(divisors=40, window=300, rounds=20, conflicts=300)
-_LOOP_SEARCH = 300_000  # signals visited, in all
+_LOOP_SEARCH = 150_000  # signals visited, in all
 
 
 class _Plan(NamedTuple):
@@ -68,20 +68,22 @@ def _related(editor: Editor) -> Graph:
 def _plan_words(graph: Graph, context: Context, through_shared: bool) -> list[_Plan]:
     """Try each signal that could be a top digit, latest first, and keep the words that save units."""
     plans, claimed = [], set[int]()
-    tops = sorted({*graph.relations, *graph.led_by}, key=graph.ranks.__getitem__, reverse=True)
-    patience = 8 * graph.netlist.signals + 100_000  # in expansions, since failed attempts may overlap
+    carries = {graph.lead(signal)[0] for signal in np.flatnonzero(graph.netlist.tight).tolist()}
+    tops = sorted(carries.union(*(graph.led_by[c] for c in carries)), key=graph.ranks.__getitem__, reverse=True)
+    patience = 20 * graph.netlist.signals + 20_000  # work, since the attempts that fail may overlap
     for done, top in enumerate(tops):
         if top in claimed or not graph.refs[top] or top <= graph.netlist.inputs or patience < 0:
             continue
         progress.advance("reading words", done, len(tops))
         reader = Reader(graph, top, claimed, through_shared)
         readings = [reader.linear()]
-        patience -= len(readings[0].word.expansions) if readings[0] else 100
         if readings[0] and len(readings[0].word.digits) > 3:
             readings.append(reader.products())
+        patience -= reader.work
         plan = max((_weighed(r, context) for r in readings if r), key=lambda plan: plan.gain, default=None)
         if plan and plan.gain > 0.25:
             plans.append(plan)
+            patience += reader.work
             claimed.update(literal >> 1 for literal in plan.reading.word.digits)
             for signal, count in plan.reading.released.items():
                 graph.refs[signal] -= count
@@ -121,8 +123,8 @@ def _sum_of(reading: Reading, products: dict[Monomial, int], first: int, context
 
 
 def _acyclic(graph: Graph, plans: list[_Plan], context: Context) -> list[_Plan]:
-    """A new digit reads the higher columns of its block too, which may close a loop. Cut the block, or drop the word."""
-    for _ in range(8 + _LOOP_SEARCH // graph.netlist.signals):
+    """A new digit reads the higher columns of its block too, which may close a loop. Cut the block, or drop it."""
+    for _ in range(6 + _LOOP_SEARCH // graph.netlist.signals):
         if all(len(plan.reading.word.digits) == 1 for plan in plans):
             break
         reads = dict(enumerate(graph.sources))
