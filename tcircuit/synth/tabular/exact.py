@@ -28,7 +28,6 @@ from tcircuit.tables import Function
 _TRUE, _FALSE = 1, -1
 _HEAVIEST_SPELLED_OUT = 3
 _CONFLICTS_PER_SLICE = 500
-_STEPS_PER_CONFLICT = 2
 
 
 class _Number(NamedTuple):
@@ -54,6 +53,8 @@ def network(functions: Sequence[Function], inputs: int, units: int, options: Opt
     """A network of at most `units` units, or None if there is none. Raises UndecidedError."""
     undecided = None
     for layers in _layerings(units, len(functions), options):
+        if budget.left <= 0:
+            raise UndecidedError("the budget of work is spent")
         with Cadical195(bootstrap_with=[[_TRUE]]) as solver:
             try:
                 if draft := _Question(solver, functions, inputs, layers, options, budget).answer():
@@ -121,14 +122,18 @@ class _Question:
     def answer(self) -> Draft | None:
         while self.budget.left > 0:
             progress.advance("searching exhaustively", self.budget.spent, self.budget.steps)
-            before = self.solver.accum_stats()["conflicts"]
+            before = self._work()
             is_satisfiable = solve_within(self.solver, _CONFLICTS_PER_SLICE)
-            self.budget.spent += 20 + _STEPS_PER_CONFLICT * (self.solver.accum_stats()["conflicts"] - before)
+            self.budget.spent += 20 + self._work() - before
             if is_satisfiable is False:
                 return None
             if is_satisfiable and (draft := self._realise(set(self.solver.get_model()))):
                 return draft
         raise UndecidedError("the budget of work is spent")
+
+    def _work(self) -> float:
+        counts = self.solver.accum_stats()
+        return float(counts["conflicts"] / 2 + counts["propagations"] / 60)
 
     def _realise(self, true: set[int]) -> Draft | None:
         """The network of a solution, or else a new clause against it."""

@@ -20,7 +20,7 @@ from tcircuit.tables import Function
 MOST_INPUTS = 16
 STEPS = {"fast": 4_000, "normal": 100_000, "high": 1_000_000}
 _STALLS = {"fast": 0.1, "normal": 1, "high": 20}
-_EXACT_STEPS = {"fast": 0, "normal": 15_000, "high": 1_000_000}
+_EXACT_STEPS = {"fast": 0, "normal": 25_000, "high": 1_000_000}
 _FEW_INPUTS = 6  # for which a network is worth more work than the effort allows
 _MOST_UNITS_REUSED, _MOST_UNITS_SEARCHED = 400, 150  # in two levels
 
@@ -232,7 +232,7 @@ class _Fitting:
         needed = [k for k in range(self.count) if any(side != tables.flipped(side, k, self.count) for side in sides)]
         is_limited = options.max_fanin or options.max_depth or (options.max_weight or HEAVIEST) < 5
         if options.effort == "high":
-            most = 8 if len(needed) <= 4 else 6 if len(needed) <= 6 else 4 if len(needed) == 7 else 0
+            most = 8 if len(needed) <= 4 else 6 if len(needed) <= 6 else 3 if len(needed) == 7 else 0
         else:
             most = 6 if is_limited and len(needed) <= 4 else 4 if len(needed) == 5 and len(self.functions) == 1 else 0
         units = len(draft.units) - 1 if draft else most
