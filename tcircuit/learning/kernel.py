@@ -4,12 +4,14 @@ It works in the dual form. An update by example r adds row r of the Gram matrix 
 so looking for the next mistake costs one comparison an example and no dot product.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tcircuit.jit import kernel
 
-def _run_epochs(
+
+@kernel
+def run_epochs(
     gram: NDArray[np.int32], slack: NDArray[np.int32], times: NDArray[np.int64], mistakes: NDArray[np.int32], most: int
 ) -> int:
     """Run until an epoch is clean, `mistakes` is full or `most` updates are made. Returns the number of epochs."""
@@ -27,9 +29,3 @@ def _run_epochs(
         if made == 0 or most <= 0:
             return epoch + 1
     return len(mistakes)
-
-
-try:
-    run_epochs = numba.njit(cache=True)(_run_epochs)
-except RuntimeError:  # a read-only install, with nowhere to keep a cache
-    run_epochs = numba.njit(cache=False)(_run_epochs)

@@ -18,7 +18,16 @@ def unwritable(tmp_path):
     return tmp_path / "file"
 
 
-def test_beside_the_bytecode(tmp_path):
+@posix
+def test_nothing_is_left_in_the_package(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "package").mkdir()
+    assert Path(cache_file(tmp_path / "package")).parent == tmp_path / "tcircuit"
+    assert not list((tmp_path / "package").iterdir())
+
+
+def test_beside_the_bytecode_without_a_home(monkeypatch, tmp_path, unwritable):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(unwritable))
     assert Path(cache_file(tmp_path)).parent == tmp_path / "__pycache__"
 
 

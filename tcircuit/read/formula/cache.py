@@ -11,14 +11,11 @@ from pathlib import Path
 
 
 def cache_file(package: object) -> str | None:
-    """Beside the package's bytecode, which is trusted as far, or else in a folder that only this user can write."""
+    """In a folder that only this user can write, or else beside the package's bytecode, which is trusted as far.
+
+    The package comes second because pip leaves a file there when it uninstalls, and the folder hides the next install.
+    """
     name = f"formula.{sys.implementation.cache_tag}.lalr"
-    if isinstance(package, Path):
-        with suppress(OSError):
-            folder = package / "__pycache__"
-            folder.mkdir(exist_ok=True)
-            if os.access(folder, os.W_OK):
-                return str(folder / name)
     if sys.platform != "win32":  # where the mode does not tell who can write
         with suppress(OSError, RuntimeError):
             folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tcircuit")
@@ -26,6 +23,12 @@ def cache_file(package: object) -> str | None:
                 folder.mkdir(0o700, parents=True, exist_ok=True)
                 if _is_private(folder) and _is_private(folder.parent):
                     return str(folder / name)
+    if isinstance(package, Path):
+        with suppress(OSError):
+            folder = package / "__pycache__"
+            folder.mkdir(exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return str(folder / name)
     return None
 
 
