@@ -124,16 +124,17 @@ def _trace(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]:
 def _failure(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]:
     training, name = unit.training, quote(unit.name)
     weights, epochs = _vector([training.bias, *training.weights], settings, full), count(training.epochs, "epoch")
+    rows = "at least " * training.sampled + count(training.wrong, "row")
     step = "--alpha" if settings.rule in ("winnow", "eg") else "--rate"
     if training.outcome == "cycle":
         yield f"{name}: a cycle. After {epochs} the weights are back at {weights}, so training would never end."
     elif training.outcome == "settled":
-        yield f"{name}: the weights settle at {weights}, which is wrong on {count(training.wrong, 'row')}:"
+        yield f"{name}: the weights settle at {weights}, which is wrong on {rows}:"
     elif training.outcome == "diverged":
         yield f"{name}: the weights grew without bound. A smaller {step} may help."
     else:
         cure = "" if training.witness else f" Try a larger --max-epochs, or another {step}."
-        yield f"{name}: still wrong on {count(training.wrong, 'row')} after {epochs}.{cure}"
+        yield f"{name}: still wrong on {rows} after {epochs}.{cure}"
     if training.outcome in ("settled", "limit"):
         yield from _misses(unit, full)
     if witness := training.witness:

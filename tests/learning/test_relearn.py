@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from networks import CORNERS, FULL_ADDER, XOR, build, outputs_on, random_network, some_rows
 
 import tcircuit
+from tcircuit.circuit import FALSE, TRUE, CircuitBuilder
 from tcircuit.learning import RULES, Settings, perceptron, training
 from tcircuit.learning.backprop import Backprop
 from tcircuit.learning.teacher import Teacher
@@ -175,6 +176,12 @@ def test_one_unit_skips_the_rows_that_do_not_matter():
     result = tcircuit.learn("f(a, b) = m(1, 2) + d(3)", single=True)
     assert result.units[0].training.examples == 3
     assert outputs_on(result.network, [(0, 0), (0, 1), (1, 0)]) == [[0], [1], [1]]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_an_output_that_never_matters_is_learned_from_no_examples(rule):
+    result = tcircuit.learn(CircuitBuilder("ab").build([("y", FALSE)], {"y": TRUE}), rule, single=True)
+    assert (result.equivalent, result.units[0].training.examples) == (True, 0)
 
 
 @pytest.mark.parametrize("rule", ["perceptron", "winnow"])
