@@ -24,5 +24,8 @@ def read_truth(file: File, options: ReadOptions) -> Circuit:
         file.check(len(tables) * rows, limits.TRUTH_VALUES, "values", line)
     builder = CircuitBuilder(numbered("x", max(0, rows.bit_length() - 1), options.inputs))
     fanins = list(builder.literals.values())[::-1]
-    literals = {table: builder.table(fanins, table) for table in dict.fromkeys(tables)}
+    literals = {}
+    for table in dict.fromkeys(tables):
+        literals[table] = builder.table(fanins, table)
+        file.check(len(builder), limits.GATES, "gates")
     return builder.build(zip(numbered("y", len(tables)), map(literals.__getitem__, tables), strict=True))

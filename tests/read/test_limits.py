@@ -55,6 +55,7 @@ BLIF = ".model four\n.inputs a b\n.outputs y\n.names a b y\n10 1\n01 1\n.end\n"
         ("NAME_LENGTH", 4, "blif", BLIF),
         ("MODELS", 2, "blif", BLIF + ".model other\n"),
         ("GATES", 2, "pla", ".i 1\n.o 1\n1 1\n0 1\n"),
+        ("GATES", 3, "truth", "0110"),
         ("TRUTH_INPUTS", 2, "truth", "1000"),
         ("TRUTH_VALUES", 8, "truth", "1000\n0110"),
     ],
