@@ -138,7 +138,7 @@ class Reporter:
     def _draw(self, stage: str, done: float, total: float) -> None:
         if self._bar is None:
             self._bar = _new_bar()
-            self._bar.add_task("", total=None, seconds=0)
+            self._bar.add_task(printable(stage), total=None, seconds=time.monotonic() - self._began)
             self._bar.start()
             self._bar.console.show_cursor()  # a killed process could not give it back
         task = self._bar.tasks[0]
