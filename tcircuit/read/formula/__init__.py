@@ -45,7 +45,8 @@ def read_formula(
         statements.clear()  # the tokens outweigh everything else
         return build(link(declarations, definitions, inputs))
     except Fault as fault:
-        raise _located(fault, text, file) from None
+        error = _located(fault, text, file)
+    raise error  # from here it has no context, which holds the parser: Dask would pickle that too, and fail
 
 
 def _located(fault: Fault, text: str, file: str | None) -> InputError:
