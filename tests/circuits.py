@@ -1,6 +1,7 @@
 """Random and generated circuits, with an evaluator that shares nothing with tcircuit."""
 
 from itertools import product
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -114,3 +115,98 @@ def multiplier(bits, swapped=False):
         lowest, *upper = ripple(builder, upper, [builder.all_of([factor, bit]) for bit in a])
         digits.append(lowest)
     return builder.build((f"p[{k}]", digit) for k, digit in enumerate(digits + upper))
+
+
+def word(builder, digits):
+    return builder.build((f"y[{k}]", digit) for k, digit in enumerate(digits))
+
+
+def prefix_adder(bits):
+    """Kogge and Stone's adder, in which no carry reads the one below."""
+    builder, a, b = operands(bits)
+    halves = [builder.gate(Gate.XOR, pair) for pair in zip(a, b, strict=True)]
+    spans, step = [(builder.all_of(pair), half) for *pair, half in zip(a, b, halves, strict=True)], 1
+    while step < bits:
+        spans[step:] = [
+            (builder.any_of([g, builder.all_of([p, lower_g])]), builder.all_of([p, lower_p]))
+            for (g, p), (lower_g, lower_p) in zip(spans[step:], spans, strict=False)
+        ]
+        step *= 2
+    carries = [0, *(g for g, _ in spans)]
+    return word(builder, [builder.gate(Gate.XOR, pair) for pair in zip([*halves, 0], carries, strict=True)])
+
+
+def booth_multiplier(bits):
+    """A radix-4 multiplier of signed numbers, whose partial products select 0, a or 2a and may invert it."""
+    builder, a, b = operands(bits)
+    total, wide = [0] * 2 * bits, [0, *a, *[a[-1]] * bits]
+    for k in range(0, bits, 2):
+        low, middle, negative = [0, *b][k : k + 3]
+        once = builder.gate(Gate.XOR, [low, middle])
+        twice = builder.all_of([once ^ 1, builder.gate(Gate.XOR, [middle, negative])])
+        carry = negative
+        for place in range(2 * bits - k):
+            chosen = builder.any_of([builder.all_of([once, wide[place + 1]]), builder.all_of([twice, wide[place]])])
+            addend = builder.gate(Gate.XOR, [chosen, negative])
+            total[k + place], carry = full_adder(builder, total[k + place], addend, carry)
+    return word(builder, total)
+
+
+def equality(bits):
+    builder, a, b = operands(bits)
+    return word(builder, [builder.gate(Gate.NOR, [builder.gate(Gate.XOR, pair) for pair in zip(a, b, strict=True)])])
+
+
+def comparator(bits):
+    builder, a, b = operands(bits)
+    above = 0
+    for x, y in zip(a, b, strict=True):
+        above = builder.any_of(
+            [builder.all_of([x, y ^ 1]), builder.all_of([builder.gate(Gate.XOR, [x, y]) ^ 1, above])]
+        )
+    return word(builder, [above])
+
+
+def parity(count):
+    builder = CircuitBuilder(f"x{k}" for k in range(count))
+    odd = 0
+    for literal in builder.literals.values():
+        odd = builder.gate(Gate.XOR, [odd, literal])
+    return word(builder, [odd])
+
+
+def voter(count, needed):
+    """Whether enough inputs are true, by counting them with full adders."""
+    builder = CircuitBuilder(f"x{k}" for k in range(count))
+    column, reached = list(builder.literals.values()), 1
+    for place in range(count.bit_length()):
+        carries = []
+        while len(column) > 1:
+            digit, carry = full_adder(builder, *[*column[:3], 0][:3])
+            column, carries = [*column[3:], digit], [*carries, carry]
+        reached = (builder.all_of if needed >> place & 1 else builder.any_of)([reached, *column])
+        column = carries
+    return word(builder, [reached])
+
+
+def priority_encoder(count):
+    builder = CircuitBuilder(f"x{k}" for k in range(count))
+    code = [0] * (count - 1).bit_length()
+    for index, request in enumerate(builder.literals.values()):
+        code = [
+            builder.any_of([bit, request]) if index >> k & 1 else builder.all_of([bit, request ^ 1])
+            for k, bit in enumerate(code)
+        ]
+    return word(builder, code)
+
+
+def tangle(inputs, gates, seed):
+    """Random logic in which every gate is read."""
+    rng, builder = Random(seed), CircuitBuilder(f"x{k}" for k in range(inputs))
+    signals, unread = list(builder.literals.values()), set()
+    for _ in range(gates):
+        fanins = rng.sample(signals[-12:], 1) + rng.sample(signals, rng.choice([1, 1, 2]))
+        kind = rng.choice([Gate.AND, Gate.AND, Gate.OR, Gate.NAND, Gate.XOR])
+        signals.append(builder.gate(kind, [literal ^ rng.randint(0, 1) for literal in fanins]))
+        unread = unread - set(fanins) | {signals[-1]}
+    return word(builder, sorted(unread))

@@ -54,8 +54,8 @@ class Checker:
         pool[cursor["pool"] : cursor["pool"] + len(numbers)] = numbers
         cursor["pool"] += len(numbers)
 
-    def result(self) -> tuple[Netlist, NDArray[np.int64]]:
-        """The gates that the outputs need, renumbered, and the number that each signal had."""
+    def result(self) -> Netlist:
+        """The gates that the outputs need, renumbered."""
         cursor, signals, pool = self._facts
         inputs, outputs = int(cursor["inputs"]), self._past_buffers()
         numbers = np.full(cursor["signals"], -1)
@@ -70,7 +70,7 @@ class Checker:
         terms = rows[np.repeat(heads + 1 - starts[:-1], counts) + np.arange(starts[-1])]
         terms[:, 0] = numbers[terms[:, 0]]
         tight = signals["tight"][kept] != 0
-        return Netlist(inputs, starts, terms, thresholds, tight, 2 * numbers[outputs >> 1] + (outputs & 1)), kept
+        return Netlist(inputs, starts, terms, thresholds, tight, 2 * numbers[outputs >> 1] + (outputs & 1))
 
     def _past_buffers(self) -> NDArray[np.int64]:
         """The outputs, with each that is a constant, buffer or inverter moved one step back."""

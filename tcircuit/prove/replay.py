@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tcircuit.errors import ProofError
 from tcircuit.jit import Array, Record, inner, kernel, scalars
 from tcircuit.prove.certificate import DEFINE, MOST_LEMMAS, REWRITE, SUBSTITUTE, TIGHTEN
 
@@ -138,7 +139,7 @@ def _credit(signals: Array, gates: Array, at: int, multiple: int) -> None:
         fact = signals[gates[k]]
         fact.balance += multiple * gates[k + 1]
         if abs(fact.balance) >= BOUND * BOUND:  # a source that repeats could otherwise wrap round to 0
-            raise OverflowError
+            raise ProofError("a substitution overflows")
 
 
 @inner

@@ -9,8 +9,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tcircuit.errors import ProofError
+from tcircuit.netlist import Inequality
 from tcircuit.prove.checker import Checker
 from tcircuit.prove.polynomial import MOST_FACTORS, Polynomial, Rule, equation_rule, gate_rule, tight_rule
+from tcircuit.prove.replay import BOUND
+
+_SPARE_BITS = 256  # below the unit, for the halves that equations bring
 
 
 class Expansion(NamedTuple):
@@ -59,6 +63,21 @@ def check_words(checker: Checker, pairs: Iterable[tuple[Word, Word]], bits: int)
     for literal, equal in buffers:
         source, inverted = equal >> 1, (literal ^ equal) & 1
         checker.accept(literal >> 1, ({source: 1 - 2 * inverted} if source else {}, 1 - inverted), tight=True)
+
+
+def check_sum(checker: Checker, signal: int, gate: Inequality, scale: int, expansions: Iterable[Expansion]) -> None:
+    """Give a signal a gate whose sum, less its threshold, is that of its present gate divided by `scale`."""
+    difference = Polynomial(1 << 2 * _SPARE_BITS)  # far above any value of the two sums, so that nothing wraps round
+    if not (0 < scale < BOUND and all(abs(number) < BOUND for number in (gate[1], *gate[0].values()))):
+        raise ProofError("a sum's numbers are out of range")
+    for (weights, threshold), multiple in ((checker.gate(signal), 1), (gate, -scale)):
+        for literal, weight in ((1, -threshold), *((2 * source, w) for source, w in weights.items())):
+            difference.add_literal(literal, multiple * weight << _SPARE_BITS)
+    for expansion in expansions:
+        difference.substitute(expansion.signal, _rule(checker, expansion))
+    if len(difference):
+        raise ProofError("two sums differ")
+    checker.accept(signal, gate, tight=False)
 
 
 def _rule(checker: Checker, expansion: Expansion) -> Rule:

@@ -109,7 +109,7 @@ def _any_depth(circuit: Circuit, options: Options) -> list[_Candidate]:
             candidates += [candidate._replace(fewest=False) for candidate in _two_level(circuit, options)]
     for candidate in candidates:
         is_textbook = len(circuit.inputs) <= _TEXTBOOK_INPUTS and candidate.size.units <= _TEXTBOOK_UNITS
-        is_final = candidate.fewest or (is_textbook and options.effort != "high")
+        is_final = candidate.fewest or (is_textbook and options.effort != "high" and options.max_fanin is None)
         is_deep = options.shape == "shallow" and candidate.size.depth > 2
         if is_final and not is_deep and not limits.excesses(candidate.size, options):
             return candidates

@@ -56,6 +56,9 @@ class _Cuts:
             if (shape := (tuple(map(weights.__getitem__, leaves)), threshold)) in _MAJORITY_OF:
                 self.carries[leaves].append((signal, shape))
 
+    def full_adders(self) -> set[Leaves]:
+        return {v for found in self.parities.values() for v, _ in found if len(v) == 3 and v in self.carries}
+
 
 def _listed(cuts: Array, wanted: NDArray[np.bool_]) -> list[tuple[int, Leaves, int]]:
     chosen = cuts[wanted]
@@ -89,7 +92,11 @@ def ripple_carries(netlist: Netlist, context: Context) -> Netlist:
 def find_adders(netlist: Netlist, context: Context) -> Netlist:
     editor = Editor(netlist, context)
     cuts, proposals = _Cuts(editor), Proposals(editor)
-    sums, needed = _cover(netlist, cuts)
+    lone = _lone_carries(cuts)
+    sums, needed = _cover(netlist, cuts, {signal: tuple(weights) for signal, (weights, _) in lone.items()})
+    for signal, gate in lone.items():
+        if needed[signal] and gate != netlist.gate(signal):
+            proposals.rewrite(signal, gate)
     boxed = {}  # by leaves: the carry and its gate
     for signal, (leaves, inverted) in sums.items():
         if leaves not in boxed:
@@ -101,16 +108,29 @@ def find_adders(netlist: Netlist, context: Context) -> Netlist:
             elif gate != netlist.gate(carry):
                 proposals.rewrite(carry, gate)
             boxed[leaves] = carry, gate
-        proposals.rewrite(signal, _sum_gate(*boxed[leaves], inverted), tight=True)
+        proposals.rewrite(signal, sum_gate(*boxed[leaves], inverted), tight=True)
     proposals.apply("finding adders")
     return editor.finish()
 
 
-def _cover(netlist: Netlist, cuts: _Cuts) -> tuple[dict[int, tuple[Leaves, int]], list[int]]:
+def _lone_carries(cuts: _Cuts) -> dict[int, Inequality]:
+    """Majorities that have no sum, and mostly read adders."""
+    triples = cuts.full_adders()
+    added = {*cuts.parities, *(signal for leaves in triples for signal, _ in cuts.carries[leaves])}
+    candidates = ((*found, v) for v, carries in cuts.carries.items() if len(v) == 3 for found in carries)
+    lone = {}
+    for signal, (signs, threshold), leaves in sorted(candidates):
+        if signal not in added and len(added.intersection(leaves)) > 1:
+            lone[signal] = dict(zip(leaves, signs, strict=True)), threshold
+            added.add(signal)
+    return lone
+
+
+def _cover(netlist: Netlist, cuts: _Cuts, lone: dict[int, Leaves]) -> tuple[dict[int, tuple[Leaves, int]], list[int]]:
     """From the outputs back: the sums to box, and how much each signal is needed once they are (most by adders)."""
     needed = np.bincount(netlist.outputs >> 1, minlength=netlist.signals).tolist()
-    triples = {v for found in cuts.parities.values() for v, _ in found if len(v) == 3 and v in cuts.carries}
-    majorities = {signal: leaves for leaves in sorted(triples) for signal, _ in cuts.carries[leaves]}
+    triples = cuts.full_adders()
+    majorities = lone | {signal: leaves for leaves in sorted(triples) for signal, _ in cuts.carries[leaves]}
     starts, sources = netlist.starts.tolist(), netlist.terms[:, 0].tolist()
     sums = {}
     for signal in range(netlist.signals - 1, netlist.inputs, -1):
@@ -125,7 +145,12 @@ def _cover(netlist: Netlist, cuts: _Cuts) -> tuple[dict[int, tuple[Leaves, int]]
     return sums, needed
 
 
-def _sum_gate(carry: int, gate: Inequality, inverted: int) -> Inequality:
+def is_carry(gate: Inequality) -> bool:
+    return (tuple(gate[0].values()), gate[1]) in _CARRIES.values()
+
+
+def sum_gate(carry: int, gate: Inequality, inverted: int) -> Inequality:
+    """The tight gate for the parity of a carry's sources, or its negation."""
     weights, threshold = gate
     if threshold % 2 == inverted:
         return {**weights, carry: -2}, threshold - 1

@@ -33,6 +33,7 @@ from tcircuit.synth.compact.space import (
 )
 
 LARGEST_WINDOW = VARIABLES // 2  # in edges, which leaves room for the claim's own
+_WIDEST_CONTEXT = 48  # a wider gate would crowd out many that are likelier to matter
 
 
 @inner
@@ -78,10 +79,11 @@ def load_gate(solver: Record, space: Space, signal: int) -> None:
 def grow_window(solver: Record, space: Space, first: int, edges: int) -> None:
     """Load gates breadth first, from variable `first` on, up to this many edges."""
     solver.is_whole, v, edges = True, first, min(edges, LARGEST_WINDOW)
+    roots = solver.variable_count
     while v < solver.variable_count:
         signal = solver.variables[v].signal
         if signal > space.state.inputs:
-            if space.signals[signal].count <= edges:
+            if space.signals[signal].count <= (edges if v < roots else min(edges, _WIDEST_CONTEXT)):
                 edges -= space.signals[signal].count
                 load_gate(solver, space, signal)
             else:

@@ -4,7 +4,8 @@ A sum too heavy or too wide for one unit is cut into blocks of columns, whose up
 """
 
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import islice
 from typing import NamedTuple
 
 from tcircuit.netlist import Inequality, at_least
@@ -25,6 +26,14 @@ class Block(NamedTuple):
 class Sum(NamedTuple):
     blocks: list[Block]
     digits: list[int]  # literals, lowest first
+
+    def gates_for(self, literals: Iterable[int]) -> Iterator[Inequality]:
+        """The gates that some of the digits need."""
+        needed = {literal >> 1 for literal in literals}
+        for block in reversed(self.blocks):
+            if count := max((k for k, digit in enumerate(block.digits, 1) if digit in needed), default=0):
+                yield from islice(block.gates(), count)
+                needed.update(literal >> 1 for literal in block.weights)
 
 
 def build_sum(

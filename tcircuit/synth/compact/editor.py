@@ -68,8 +68,7 @@ class Editor:
 
     def finish(self) -> Netlist:
         self.context.work += int(self.space.state["work"]) + 100_000 + 50 * len(self.netlist.terms)
-        netlist, self.kept = self.checker.result()
-        return netlist
+        return self.checker.result()
 
     def _make_room(self) -> None:
         state, signals, edges, patterns, log = self.space

@@ -2,26 +2,22 @@
 
 From a top digit, signals are replaced by their linear relations, latest first. Within a tree of adders, however it is
 written, the carries then cancel. One that does not cancel either belongs to a lower digit, which joins the word, or is
-an addend. Only signals that the word alone needs are replaced, since the others would have to stay in any case.
+an addend. Where a sum's low digits were left out, as in a comparison, *phantom* digits take their place. Only signals
+that the word alone needs are replaced, since the others would have to stay in any case.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections import Counter
+from dataclasses import dataclass
 from heapq import heappop, heappush
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tcircuit.netlist import Netlist
-from tcircuit.prove.polynomial import ONE, Monomial, Polynomial, Rule, gate_rule
+from tcircuit.netlist import Inequality
+from tcircuit.prove.polynomial import ONE, Monomial, Polynomial, gate_rule, tight_rule
 from tcircuit.prove.words import Expansion, Word
+from tcircuit.synth.compact.graph import Graph
 
 BITS = 1100  # the top digit weighs 2 ** (BITS - 1), which leaves room for the lower ones and for halves
 _MOST_DIGITS = 1024
 _WIDEST_MULTIPLIED = 4
-_LOCAL_INPUTS = 7
 _WORK_PER_ADDEND = 250
 _CROWD = 8  # products that hold one signal
 
@@ -32,61 +28,16 @@ class Reading:
     terms: dict[Monomial, int]  # what the word's number equals, modulo 2 ** digits
     released: Counter[int]  # by signal: the readers that it loses
     saving: float  # about how many units the gates that go would have become
-    breaks: set[int] = field(default_factory=set)  # columns at which a block of new digits must begin
-
-
-class Graph:
-    """A netlist with each signal's linear relation, if it has one, over signals of lower rank."""
-
-    def __init__(self, netlist: Netlist, ranks: NDArray[np.int64], relations: dict[int, tuple[int, Rule]]) -> None:
-        self.netlist, self.relations = netlist, relations
-        self.ranks: list[int] = ranks.tolist()
-        self.sources = [[]] * (netlist.inputs + 1) + [[s for s, _ in terms] for terms, _ in netlist.gates()]
-        self.refs: list[int] = np.bincount(
-            np.append(netlist.terms[:, 0], netlist.outputs >> 1), minlength=netlist.signals
-        ).tolist()
-        # About what each gate becomes after mapping. A tight one mostly dissolves, unless it is an output.
-        is_output = np.isin(np.arange(netlist.signals), netlist.outputs >> 1)
-        areas = np.where(netlist.tight, 0.35, np.where(np.diff(netlist.starts) == 2, 0.35, 1.0))
-        sums = np.repeat(netlist.tight, np.diff(netlist.starts))
-        areas[netlist.terms[sums & (abs(netlist.terms[:, 1]) == 2), 0]] = 1
-        self.areas: list[float] = np.where(is_output, 1, areas).tolist()
-        # A signal's lead is the latest signal without a relation that it expands to, with its coefficient.
-        self.leads: dict[int, tuple[int, float]] = {}
-        self.led_by: defaultdict[int, list[int]] = defaultdict(list)
-        for signal in sorted(relations, key=self.ranks.__getitem__):
-            terms, scale = relations[signal][1]
-            total: defaultdict[int, float] = defaultdict(float)
-            for monomial, weight in terms.items():
-                for lead, coefficient in map(self.lead, monomial):
-                    total[lead] += coefficient * weight / scale
-            if lead := max(filter(total.get, total), key=self.ranks.__getitem__, default=0):
-                self.leads[signal] = lead, total[lead]
-                self.led_by[lead].append(signal)
-
-    @cached_property
-    def is_local(self) -> list[bool]:
-        """Whether each signal reads only a few inputs."""
-        supports: list[frozenset[int] | None] = [frozenset([s]) for s in range(self.netlist.inputs + 1)]
-        for sources in self.sources[len(supports) :]:
-            parts = [support for source in sources if (support := supports[source])]
-            support = ONE.union(*parts)
-            supports.append(support if len(parts) == len(sources) and len(support) <= _LOCAL_INPUTS else None)
-        return [support is not None for support in supports]
-
-    def operands(self, signal: int) -> Iterable[int]:
-        """What a signal is replaced by."""
-        return ONE.union(*self.relations[signal][1].terms) if signal in self.relations else self.sources[signal]
-
-    def lead(self, signal: int) -> tuple[int, float]:
-        return self.leads.get(signal, (signal, 1.0))
+    phantoms: dict[int, Inequality]  # the gates of the digits that the netlist lacks, under negative numbers
 
 
 class Reader:
     """One attempt, from one top digit. It changes nothing in the graph."""
 
-    def __init__(self, graph: Graph, top: int, claimed: set[int], through_shared: bool) -> None:
+    def __init__(self, graph: Graph, top: int, claimed: set[int], through_shared: bool, complete: bool) -> None:
         self._graph, self._claimed, self._through_shared = graph, claimed, through_shared
+        self._complete = complete
+        self.phantoms: dict[int, Inequality] = {}
         self._sum = Polynomial(1 << BITS)
         self._digits: dict[int, int] = {}  # literals by signal, top first
         self._expansions: list[Expansion] = []
@@ -104,7 +55,7 @@ class Reader:
         while self._unsettled:
             signal = self._pop()
             if signal in self._sum and not (self._is_spare(signal) and self._expand(signal, multiply=False)):
-                if self._adopt_digit(signal):
+                if self._adopt_digit(signal) or self._add_phantom(signal):
                     self._push(signal, unsettled=True)
                 elif not (self._through_shared and len(self._digits) == 1 and self._expand_parity(signal)):
                     self._addends.append(signal)
@@ -140,7 +91,7 @@ class Reader:
         if any(coefficient % unit for _, coefficient in self._sum):
             return None
         word = Word(list(self._digits.values())[::-1], list(self._expansions))
-        return Reading(word, {m: c // unit for m, c in self._sum}, self._released.copy(), self._saving)
+        return Reading(word, {m: c // unit for m, c in self._sum}, self._released.copy(), self._saving, self.phantoms)
 
     def _push(self, signal: int, unsettled: bool) -> None:
         if signal > self._graph.netlist.inputs:
@@ -209,3 +160,19 @@ class Reader:
                 self._add_digit(2 * digit + (multiple * coefficient == graph.leads[digit][1]))
                 return True
         return False
+
+    def _add_phantom(self, carry: int) -> bool:
+        """Cancel a lone carry in the lowest column by the sum that it lacks."""
+        lowest, coefficient = 1 << BITS - len(self._digits), self._sum.coefficient(carry)
+        is_lone = self._complete and abs(coefficient) == lowest and self._is_spare(carry)
+        if not is_lone or len(self._digits) == _MOST_DIGITS or not (gate := self._graph.missing_sum(carry)):
+            return False
+        phantom = -carry
+        self.phantoms[phantom], self._digits[phantom] = gate, 2 * phantom + (coefficient < 0)
+        self._sum.add(ONE, (coefficient < 0) * lowest >> 1)
+        self._sum.add(frozenset([phantom]), coefficient >> 1)
+        self._sum.substitute(phantom, tight_rule(gate))
+        self._expansions.append(Expansion(phantom))
+        for source in self._graph.sources[carry]:
+            self._push(source, unsettled=True)
+        return True

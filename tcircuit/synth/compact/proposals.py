@@ -7,12 +7,12 @@ import numpy as np
 from tcircuit.jit import Array, Record, inner, kernel
 from tcircuit.netlist import Inequality
 from tcircuit.prove.certificate import encoded
-from tcircuit.synth.compact.claims import LARGEST_WINDOW, rewrite, rewrite_over_cut, tighten
+from tcircuit.synth.compact.claims import load_gate, log_tighten, open_window, rewrite, rewrite_over_cut
 from tcircuit.synth.compact.editor import Editor
 from tcircuit.synth.compact.solver import REFUTED, SATISFIED
-from tcircuit.synth.compact.space import Space, add_term, define, edges_of, should_pause
+from tcircuit.synth.compact.space import Space, add_term, define, edges_of, install, propose_edges, should_pause
 
-_DEFINE, _OVER_CUT, _TIGHT_OVER_CUT, _ANYWHERE = range(4)
+_DEFINE, _DEFINE_TIGHT, _OVER_CUT, _TIGHT_OVER_CUT, _ANYWHERE = range(5)
 
 
 class Proposals:
@@ -22,8 +22,8 @@ class Proposals:
         self._editor, self.next = editor, int(editor.space.state["signals"])
         self._entries = array("q")  # each is a kind, a signal and a gate
 
-    def define(self, gate: Inequality) -> int:
-        self._entries.extend([_DEFINE, 0, *encoded(gate)])
+    def define(self, gate: Inequality, tight: bool = False) -> int:
+        self._entries.extend([_DEFINE_TIGHT if tight else _DEFINE, 0, *encoded(gate)])
         self.next += 1
         return self.next - 1
 
@@ -50,14 +50,37 @@ def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
         at += 4 + 2 * gate.count
         if kind == _DEFINE:
             define(space)
+        elif kind == _DEFINE_TIGHT:
+            _tighten_sum(solver, space, define(space))
         elif kind == _ANYWHERE:
-            if not _would_loop(space, signal) and rewrite(solver, space, signal, 400, 300) == SATISFIED:
-                rewrite(solver, space, signal, LARGEST_WINDOW // 4, 1000)
+            if not _would_loop(space, signal):
+                _rewrite_widening(solver, space, signal, 1000)
         else:
-            is_proved = rewrite_over_cut(solver, space, signal) or rewrite(solver, space, signal, 600, 2000) == REFUTED
-            if is_proved and kind == _TIGHT_OVER_CUT and not tighten(solver, space, signal, 12, 100):
-                tighten(solver, space, signal, 200, 500)
+            is_proved = rewrite_over_cut(solver, space, signal) or _rewrite_widening(solver, space, signal, 8000)
+            if is_proved and kind == _TIGHT_OVER_CUT:
+                _tighten_sum(solver, space, signal)
     return at
+
+
+@inner
+def _rewrite_widening(solver: Record, space: Space, signal: int, conflicts: int) -> bool:
+    outcome, edges = SATISFIED, 256
+    while outcome == SATISFIED and edges <= 4096:
+        outcome, edges = rewrite(solver, space, signal, edges, conflicts), 4 * edges
+    return outcome == REFUTED
+
+
+@inner
+def _tighten_sum(solver: Record, space: Space, signal: int) -> None:
+    """Only the gate of the carry, whose weight is 2, is needed to show that an adder's sum is tight."""
+    own = space.signals[signal]
+    propose_edges(space, own.start, own.count, own.threshold)
+    open_window(solver, space)
+    for e in edges_of(space, signal):
+        if abs(space.edges[e].weight) == 2:
+            load_gate(solver, space, space.edges[e].source)
+    if log_tighten(solver, space, signal, 100) == REFUTED:
+        install(space, signal, 1)
 
 
 @inner

@@ -20,7 +20,7 @@ SPARE_EDGES = 32 * WIDEST  # more than one step of any kernel adds
 
 # readers: the first edge from it. local: its variable in the solver, if `window` is the state's.
 # slot: its place in a list that a pass is building, if `mark` is the state's. stack: the k-th entry of a stack.
-SIGNAL = np.dtype(scalars("start count threshold tight refs outputs readers rank window local mark slot stack touched"))
+SIGNAL = np.dtype(scalars("start count threshold tight refs outputs readers rank window local mark slot stack"))
 EDGE = np.dtype([(name, "i4") for name in ("source", "weight", "reader", "next")])  # next: from the same source
 GATE = np.dtype([*scalars("count threshold"), ("sources", "i8", 2 * WIDEST), ("weights", "i8", 2 * WIDEST)])
 STATE = np.dtype(

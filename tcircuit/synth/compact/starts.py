@@ -12,6 +12,7 @@ from tcircuit.synth.compact.equalities import rebuild_equalities
 from tcircuit.synth.compact.factoring import factored
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.sweep import adopt, sweep
+from tcircuit.synth.compact.votes import rebuild_votes
 from tcircuit.synth.compact.words import rebuild_words
 from tcircuit.synth.options import Effort
 
@@ -21,7 +22,7 @@ _SMALL = {"fast": 0, "normal": 4_000, "high": 40_000}  # in gates: up to here, e
 
 class Starts:
     def __init__(self, circuit: Circuit, context: Context, effort: Effort) -> None:
-        self._context, self._effort = context, effort
+        self._circuit, self._context, self._effort = circuit, context, effort
         source = elaborate(circuit, context.max_weight, context.max_fanin)
         self._graphs = [sweep(source, context, _SWEEP[effort])]
         if (tidier := factored(circuit)) is not None:
@@ -71,9 +72,10 @@ class Starts:
         if context.max_weight < 2 or context.max_fanin < 4:
             return []
         adders = find_adders(ripple_carries(graph, context), context)
+        adders = rebuild_votes(self._circuit, adders, context)
         if adders.tight.sum() <= (0 if self._is_small else adders.units // 100):
-            return []
+            return [adders] if adders.units < graph.units // 2 else []
         ways = (False, True) if self._is_small else (False,)
         words = (sweep(rebuild_words(adders, context, way), context, 0) for way in ways)
-        found = [adders, *(rebuild_equalities(netlist, context) for netlist in words)]
+        found = [adders, *(rebuild_equalities(rebuild_votes(self._circuit, n, context), context) for n in words)]
         return list({netlist.units: netlist for netlist in found}.values()) if self._is_small else found[-1:]

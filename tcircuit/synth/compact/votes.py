@@ -1,0 +1,126 @@
+"""Finds outputs that only compare the number of true inputs with a constant, and makes each of them one unit.
+
+Simulation suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
+until it is a short sum of late signals, and a solver checks that the output compares that sum.
+"""
+
+from collections import defaultdict
+from fractions import Fraction
+from math import lcm
+
+import numpy as np
+
+from tcircuit.circuit import Circuit
+from tcircuit.netlist import HEAVIEST, Inequality, Netlist
+from tcircuit.prove.certificate import REWRITE, encoded
+from tcircuit.prove.words import Expansion, check_sum
+from tcircuit.synth.compact.editor import Context, Editor
+from tcircuit.synth.compact.graph import Graph, related
+from tcircuit.synth.compact.proposals import Proposals
+
+Form = dict[int, Fraction]  # a sum, by signal; the constant is under signal 0
+
+_ORDERS = 8  # in which the inputs are turned on
+_LEAST_VOTERS = 8
+_MOST_TERMS = 64  # in the short sum
+
+
+def rebuild_votes(circuit: Circuit, netlist: Netlist, context: Context) -> Netlist:
+    """The netlist is the circuit's, with its adders found."""
+    guesses = _guesses(circuit, netlist, context) if netlist.inputs <= context.max_fanin else {}
+    if not guesses:
+        return netlist
+    editor = Editor(netlist, context)
+    graph = related(editor)
+    for signal, gate in guesses.items():
+        _prove_vote(editor, graph, signal, gate)
+    return editor.finish()
+
+
+def _prove_vote(editor: Editor, graph: Graph, signal: int, gate: Inequality) -> None:
+    """The short sum may take values that no count has, so the output is compared with it only within the count's range."""
+    votes, needed = gate
+    if not (short := _pushed_forward(graph, votes, signal)):
+        return
+    weights, constant, scale = short
+    least = sum(min(weight, 0) for weight in votes.values())
+    thresholds, proposals = (needed, least, least + len(votes) + 1), Proposals(editor)
+    vote, within, beyond = (proposals.define((weights, scale * threshold - constant)) for threshold in thresholds)
+    otherwise = proposals.define(({signal: 2, within: -1, beyond: 1}, 2))
+    either = {vote: 1, within: 1, beyond: -1, otherwise: 3}, 2
+    proposals.rewrite(signal, either)
+    proposals.apply("finding votes")
+    if editor.checker.gate(signal) != either:
+        return
+    inner = sorted((s for s in graph.relations if not graph.is_output[s]), key=graph.ranks.__getitem__, reverse=True)
+    for defined, threshold in zip((vote, within, beyond), thresholds, strict=True):
+        check_sum(
+            editor.checker, defined, (votes, threshold), scale, (Expansion(s, graph.relations[s][0]) for s in inner)
+        )
+    by_propagation = [0, 0, 5, within, beyond, otherwise, 0, signal]
+    editor.checker.check(np.array([REWRITE, signal, *encoded(({vote: 1}, 1)), *by_propagation, *by_propagation]))
+
+
+def _guesses(circuit: Circuit, netlist: Netlist, context: Context) -> dict[int, Inequality]:
+    """Turn the inputs on one by one. An output that always changes once, at the same count, looks like a vote."""
+    count = netlist.inputs
+    turns = np.array([context.random.permutation(count) for _ in range(_ORDERS)])
+    ones = (1 << count + 1) - 1
+    columns = [sum((ones >> t + 1 << t + 1) << k * (count + 1) for k, t in enumerate(ts)) for ts in turns.T.tolist()]
+    values = circuit.simulate(columns, _ORDERS * (count + 1), circuit.drivers)
+    guesses, supports = {}, list[int]()
+    for literal, value in zip(netlist.outputs.tolist(), values, strict=True):
+        runs = [value >> k * (count + 1) & ones for k in range(_ORDERS)]
+        runs = [run if value & 1 else run ^ ones for run in runs]
+        if literal >> 1 <= count or any(run & run + 1 or run in (0, ones) for run in runs):
+            continue
+        supports = supports or _supports(netlist)
+        voters = [k for k in range(count) if supports[literal >> 1] >> k + 1 & 1]
+        needed = {int((ts[voters] < run.bit_length()).sum()) for ts, run in zip(turns, runs, strict=True)}
+        if len(needed) == 1 and len(voters) >= _LEAST_VOTERS and 1 < min(needed) < len(voters):
+            sign = 1 - 2 * ((value ^ literal) & 1)
+            guesses[literal >> 1] = {k + 1: sign for k in voters}, min(needed) if sign > 0 else 1 - min(needed)
+    return guesses
+
+
+def _supports(netlist: Netlist) -> list[int]:
+    supports = [1 << signal for signal in range(netlist.inputs + 1)]
+    for terms, _ in netlist.gates():
+        supports.append(0)
+        for source, _ in terms:
+            supports[-1] |= supports[source]
+    return supports
+
+
+def _pushed_forward(graph: Graph, votes: dict[int, int], output: int) -> tuple[dict[int, int], int, int] | None:
+    """A multiple of the count, over signals as late as Gaussian elimination makes them: terms, constant, multiplier."""
+    waiting: defaultdict[int, list[Form]] = defaultdict(list)  # equations, by their earliest signal
+
+    def wait(equation: Form) -> None:
+        waiting[min(equation.keys() - {0}, key=graph.ranks.__getitem__, default=0)].append(equation)
+
+    for signal, (_, (terms, scale)) in graph.relations.items():
+        if graph.ranks[signal] < graph.ranks[output] and not graph.is_output[signal]:
+            wait({min(m, default=0): Fraction(w, scale) for m, w in terms.items() if w} | {signal: Fraction(-1)})
+    total = {signal: Fraction(weight) for signal, weight in votes.items()}
+    for signal in np.argsort(graph.ranks)[1:].tolist():
+        if equations := sorted(waiting.pop(signal, ()), key=len):
+            for equation in (total, *equations[1:]):
+                _eliminate(equation, equations[0], signal)
+            for equation in equations[1:]:
+                wait(equation)
+    scale = lcm(*(coefficient.denominator for coefficient in total.values()))
+    constant = int(scale * total.pop(0, 0))
+    weights = {signal: int(scale * coefficient) for signal, coefficient in total.items()}
+    is_short = (
+        len(weights) <= _MOST_TERMS and max(map(abs, (constant, scale * len(votes), *weights.values()))) <= HEAVIEST
+    )
+    return (weights, constant, scale) if is_short and scale.bit_count() == 1 else None
+
+
+def _eliminate(form: Form, pivot: Form, signal: int) -> None:
+    if multiple := form.get(signal, 0) / pivot[signal]:
+        for source, coefficient in pivot.items():
+            form[source] = form.get(source, 0) - multiple * coefficient
+            if not form[source]:
+                del form[source]
