@@ -38,7 +38,7 @@ def rebuild_votes(circuit: Circuit, netlist: Netlist, context: Context) -> Netli
 
 
 def _prove_vote(editor: Editor, graph: Graph, signal: int, gate: Inequality) -> None:
-    """The short sum may take values that no count has, so the output is compared with it only within the count's range."""
+    """The short sum may take values that no count has, so the output need agree with it only in the count's range."""
     votes, needed = gate
     if not (short := _pushed_forward(graph, votes, signal)):
         return
