@@ -115,7 +115,12 @@ def _any_depth(circuit: Circuit, options: Options) -> list[_Candidate]:
             return candidates
     if candidates and limits.obstacle(circuit, options):  # no search could meet the limits
         return candidates
-    return candidates + _optimised(circuit, options, candidates)
+    candidates += _optimised(circuit, options, candidates)
+    is_too_deep = all("--max-depth" in limits.excesses(candidate.size, options) for candidate in candidates)
+    if is_too_deep and len(circuit.inputs) > _MOST_INPUTS_TRIED:
+        with suppress(LimitError):
+            candidates += [candidate._replace(fewest=False) for candidate in _two_level(circuit, options)]
+    return candidates
 
 
 def _is_one_unit(draft: Draft) -> bool:

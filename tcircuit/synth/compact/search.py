@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, cycle
 
 from tcircuit.circuit import Circuit
 from tcircuit.netlist import HEAVIEST, WIDEST, Netlist
@@ -12,7 +12,7 @@ from tcircuit.synth.compact.starts import Starts
 from tcircuit.synth.options import Options
 
 # Work, of which a modern core does about 300 million a second: for any circuit, and for each of its gates.
-_BUDGETS = {"fast": (2e7, 2e4), "normal": (4e8, 9e4), "high": (6e9, 9e5)}
+_BUDGETS = {"fast": (2e7, 2e4), "normal": (6e8, 8e4), "high": (6e9, 9e5)}
 _PATIENCE = {"fast": 0, "normal": 3_000_000, "high": 60_000_000}  # work for each unit, without a gain
 
 _QUICK = Style(divisors=16, observers=0, window=30, rounds=16, relate=False, readers=3, folds=0, price=2)
@@ -21,7 +21,9 @@ _THOROUGH = Style(noise=0.1, price=50)
 # Merges that add few wires come first: a wide gate is hard to merge again.
 _OPENING = (_QUICK, _CAREFUL, replace(_CAREFUL, price=20, shake=50), _THOROUGH)
 _FAST = (_QUICK, replace(_QUICK, price=50))
-_WANDERING = replace(_THOROUGH, noise=0.4, shake=100, slack=2, shuffled=True)
+_SHAKEN = replace(_THOROUGH, noise=0.4, shake=100, slack=2, shuffled=True)
+_NARROW, _WIDE = replace(_SHAKEN, divisors=18, relate=False), replace(_SHAKEN, divisors=40, rounds=100, observers=8)
+_WANDERING = (_NARROW, _SHAKEN, _NARROW, _WIDE)
 _LOWERING = Style(divisors=40, noise=0.1)
 _TRIMMING = Style(divisors=20, observers=0, scarcity=0, relate=False, readers=0, price=50, shake=100)
 
@@ -79,8 +81,9 @@ class _Search:
         """Re-solve units at random between removals, until that stops helping."""
         best, last_gain = netlist, self._context.work
         patience = min(self._budget // 3, _PATIENCE[self._effort] * netlist.units)
+        styles = cycle(_WANDERING)
         while self._context.work < min(end, last_gain + patience):
-            netlist = shrink(netlist, self._context, _WANDERING, end - self._context.work, depth)
+            netlist = shrink(netlist, self._context, next(styles), end - self._context.work, depth)
             last_gain = self._context.work if netlist.units < best.units else last_gain
             best = min(best, netlist, key=_cost)
         return best
