@@ -36,7 +36,7 @@ def scalars(names: str) -> list[tuple[str, str]]:
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It is cached together with everything that it calls."""
-    return _compiled(function)
+    return _compiled(function, nogil=True)  # so that a progress bar keeps moving
 
 
 def inner(function: Function) -> Function:

@@ -37,6 +37,22 @@ def layered(network: Network) -> Network:
     return _with_copies(network, layers)
 
 
+def named_by_outputs(network: Network) -> Network:
+    """The same network, in which a unit that was copied to an output gives that output's name up to the last copy."""
+    units, swaps = {unit.name for unit in network.units}, dict[str, str]()
+    for name, source in network.outputs:
+        if name != source and {name, source} <= units and not swaps.keys() & {name, source}:
+            swaps |= {name: source, source: name}
+    return Network(
+        network.inputs,
+        tuple(
+            Unit(swaps.get(name, name), {swaps.get(source, source): w for source, w in weights.items()}, threshold)
+            for name, weights, threshold in network.units
+        ),
+        tuple(Output(name, swaps.get(source, source)) for name, source in network.outputs),
+    )
+
+
 def _carried_outputs(network: Network) -> set[str]:
     """The signals that must reach the last layer. A constant is in every layer already."""
     return {source for _, source in network.outputs} - {unit.name for unit in network.units if not unit.weights}

@@ -210,3 +210,35 @@ def tangle(inputs, gates, seed):
         signals.append(builder.gate(kind, [literal ^ rng.randint(0, 1) for literal in fanins]))
         unread = unread - set(fanins) | {signals[-1]}
     return word(builder, sorted(unread))
+
+
+def datapath(inputs, rng):
+    """Random adders, multiplexers, equality tests, parities and sums of products, wired to one another."""
+    builder = CircuitBuilder(f"x{k}" for k in range(inputs))
+    signals, words, outputs = [0, *builder.literals.values()], [], []
+
+    def bits(count):
+        if words and rng.random() < 0.6:
+            return (rng.choice(words) + [0] * count)[:count]
+        return [rng.choice(signals) ^ (rng.random() < 0.3) for _ in range(count)]
+
+    for _ in range(rng.randint(2, 12)):
+        width, select = rng.randint(1, 7), rng.choice(signals)
+        pairs = list(zip(bits(width), bits(width), strict=True))
+        match rng.randrange(6):
+            case 0 | 1:
+                made = ripple(builder, *zip(*pairs, strict=True))[rng.choice([0, 0, 1, width]) :]
+            case 2:
+                made = [
+                    builder.any_of([builder.all_of([select, a]), builder.all_of([select ^ 1, b])]) for a, b in pairs
+                ]
+            case 3:
+                made = [builder.gate(Gate.NOR, [builder.gate(Gate.XOR, pair) for pair in pairs])]
+            case 4:
+                made = [builder.gate(Gate.XOR, bits(width + 1))]
+            case _:
+                made = [builder.any_of([builder.all_of(bits(rng.randint(1, 4))) for _ in range(2 * width)])]
+        words.append(made)
+        signals += made
+        outputs += made * (rng.random() < 0.35)
+    return word(builder, outputs + signals[-2:])

@@ -75,12 +75,12 @@ def _choose(
     if not is_layered:
         chosen = min(candidates, key=lambda c: (c.size.units, c.size.wires, c.size.max_weight))
         return chosen, chosen.draft.finish(circuit, hints)
-    from tcircuit.layering import layered
+    from tcircuit.layering import layered, named_by_outputs
 
     networks = []
     for candidate in sorted(candidates, key=lambda c: c.size.depth):
         try:
-            networks.append((candidate, layered(candidate.draft.finish(circuit, hints))))
+            networks.append((candidate, named_by_outputs(layered(candidate.draft.finish(circuit, hints)))))
         except LimitError:
             if not networks:
                 raise

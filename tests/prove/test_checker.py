@@ -16,8 +16,8 @@ from tcircuit.prove.checker import Checker
 from tcircuit.prove.elaborate import elaborate
 from tcircuit.prove.structure import same_structure
 from tcircuit.prove.words import Expansion, Word, check_digits, check_words
-from tcircuit.synth.compact import words
-from tcircuit.synth.compact.adders import find_adders
+from tcircuit.synth.compact.arithmetic import words
+from tcircuit.synth.compact.arithmetic.adders import find_adders
 from tcircuit.synth.compact.editor import Context
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.shrink import Style, shrink

@@ -91,6 +91,11 @@ def test_limits_hold(circuit, limits):
         assert all(layers[source] == layers[unit.name] - 1 for unit in network.units for source in unit.weights)
 
 
+def test_the_last_copy_of_an_output_bears_its_name():
+    network = tcircuit.compile("s = a xor b xor c; k = maj(a, b, c)", shape="compact", layered=True)
+    assert network.outputs == (("s", "s"), ("k", "k"))
+
+
 def test_a_gate_past_the_limits_is_taken_apart():
     names = ", ".join(f"x{k}" for k in range(30))
     assert compiled(as_circuit(tcircuit.compile(f"atleast(11, {names})")), max_fanin=6).size.max_fanin <= 6
@@ -150,3 +155,12 @@ def test_small_inputs_and_single_gates_never_load_numba():
         assert "numba" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_datapaths_under_random_limits(seed):
+    rng = Random(seed)
+    limits = {"max_weight": rng.choice([255, 255, None, 1, 2, 7]), "max_fanin": rng.choice([None, None, 2, 4, 9])}
+    circuit = circuits.datapath(17, rng)
+    network = tcircuit.compile(circuit, shape=rng.choice(["compact", "shallow"]), effort="fast", **limits)
+    assert as_circuit(network).tables() == circuit.tables()

@@ -4,7 +4,7 @@ import numpy as np
 
 from tcircuit.jit import Record, inner, scalars
 from tcircuit.synth.compact.simplex import INPUTS
-from tcircuit.synth.compact.space import NONE, Space, edges_of, is_current, random_below, weight_of
+from tcircuit.synth.compact.space import NONE, Space, edges_of, is_current, random_below, set_rank, weight_of
 
 _CANDIDATES = 512
 _EDGES_SCANNED = 40  # from one divisor, since an input may have thousands
@@ -34,7 +34,7 @@ def lower_sources(space: Space, signal: int) -> None:
     for e in edges_of(space, signal):
         source = space.edges[e].source
         if space.signals[source].rank >= rank:
-            space.signals[source].rank = (lowest_rank(space, source) + rank - 1) // 2
+            set_rank(space, source, (lowest_rank(space, source) + rank - 1) // 2)
 
 
 @inner

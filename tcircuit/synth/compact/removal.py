@@ -14,7 +14,7 @@ from tcircuit.synth.compact.divisors import lowest_rank
 from tcircuit.synth.compact.merging import merge_into
 from tcircuit.synth.compact.patterns import looks_tight
 from tcircuit.synth.compact.relations import linearise
-from tcircuit.synth.compact.resolve import OBSERVERS, Tools, resolve
+from tcircuit.synth.compact.resolve import Tools, resolve
 from tcircuit.synth.compact.space import (
     JOURNAL,
     NONE,
@@ -103,7 +103,7 @@ def _bypass(space: Space, tools: Tools, plan: Record, signal: int) -> bool:
     state = space.state
     edits, log, signals, live, wires = state.edits, state.log, state.signals, state.live, state.wires
     for k in range(plan.count):
-        is_room = state.edits - edits < JOURNAL - OBSERVERS and state.wires - wires < 3 * plan.price + 200
+        is_room = state.edits - edits < JOURNAL // 2 and state.wires - wires < 3 * plan.price + 200
         if not is_room or not _release(space, tools, plan, plan.list[k], signal):
             break
     if not space.signals[signal].refs and state.wires - wires <= plan.price * (live - state.live):

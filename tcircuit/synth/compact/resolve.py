@@ -25,6 +25,7 @@ from tcircuit.synth.compact.space import (
     is_current,
     random_below,
     roll_back,
+    set_rank,
     weight_of,
 )
 
@@ -88,7 +89,7 @@ def _find_observers(space: Space, task: Record, tuning: Record) -> None:
             task.observers[found % OBSERVERS] = space.edges[e].reader
             found += 1
         e = space.edges[e].next
-    own.rank = max(own.rank, rank)
+    set_rank(space, task.target, max(own.rank, rank))
     task.observer_count = found if is_hidden else 0
 
 

@@ -15,7 +15,7 @@ from tcircuit.prove.certificate import DEFINE
 
 NONE = -1
 PATTERNS = 512
-JOURNAL = 512
+JOURNAL = 1024
 SPARE_EDGES = 32 * WIDEST  # more than one step of any kernel adds
 
 # readers: the first edge from it. local: its variable in the solver, if `window` is the state's.
@@ -23,11 +23,12 @@ SPARE_EDGES = 32 * WIDEST  # more than one step of any kernel adds
 SIGNAL = np.dtype(scalars("start count threshold tight refs outputs readers rank window local mark slot stack"))
 EDGE = np.dtype([(name, "i4") for name in ("source", "weight", "reader", "next")])  # next: from the same source
 GATE = np.dtype([*scalars("count threshold"), ("sources", "i8", 2 * WIDEST), ("weights", "i8", 2 * WIDEST)])
+_EDIT = np.dtype(scalars("signal start count threshold tight rank is_rank_only"))  # what a signal was before
 STATE = np.dtype(
     [
         *scalars("inputs signals edges log edits live wires"),  # how much is in use
         *scalars("window mark random work pause max_weight max_fanin"),
-        ("journal", "i8", (JOURNAL, 5)),  # each edit's signal, and its former start, count, threshold and tightness
+        ("journal", _EDIT, JOURNAL),  # a ring
         ("gate", GATE),  # the gate being proposed
     ]
 )
@@ -133,11 +134,23 @@ def propose_edges(space: Space, start: int, count: int, threshold: int) -> None:
 @inner
 def install(space: Space, signal: int, tight: int) -> None:
     """Make the proposed gate a signal's own. The caller has logged why it may."""
-    state, old = space.state, space.signals[signal]
-    entry = state.journal[state.edits % JOURNAL]
-    entry[0], entry[1], entry[2], entry[3], entry[4] = signal, old.start, old.count, old.threshold, old.tight
-    state.edits += 1
+    _note_edit(space, signal, False)
     _replace(space, signal, tight)
+
+
+@inner
+def set_rank(space: Space, signal: int, rank: int) -> None:
+    if rank != space.signals[signal].rank:
+        _note_edit(space, signal, True)
+        space.signals[signal].rank = rank
+
+
+@inner
+def _note_edit(space: Space, signal: int, is_rank_only: bool) -> None:
+    edit, own = space.state.journal[space.state.edits % JOURNAL], space.signals[signal]
+    edit.signal, edit.start, edit.count, edit.is_rank_only = signal, own.start, own.count, is_rank_only
+    edit.threshold, edit.tight, edit.rank = own.threshold, own.tight, own.rank
+    space.state.edits += 1
 
 
 @inner
@@ -164,9 +177,11 @@ def roll_back(space: Space, edits: int, log: int, signals: int) -> None:
     state = space.state
     while state.edits > edits:
         state.edits -= 1
-        entry = state.journal[state.edits % JOURNAL]
-        propose_edges(space, entry[1], entry[2], entry[3])
-        _replace(space, entry[0], entry[4])
+        edit = state.journal[state.edits % JOURNAL]
+        space.signals[edit.signal].rank = edit.rank
+        if not edit.is_rank_only:
+            propose_edges(space, edit.start, edit.count, edit.threshold)
+            _replace(space, edit.signal, edit.tight)
     state.log, state.signals = log, signals
 
 

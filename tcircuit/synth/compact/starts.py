@@ -6,14 +6,14 @@ from tcircuit import progress
 from tcircuit.circuit import Circuit
 from tcircuit.netlist import Netlist
 from tcircuit.prove.elaborate import elaborate
-from tcircuit.synth.compact.adders import find_adders, ripple_carries
+from tcircuit.synth.compact.arithmetic.adders import find_adders, ripple_carries
+from tcircuit.synth.compact.arithmetic.equalities import rebuild_equalities
+from tcircuit.synth.compact.arithmetic.votes import rebuild_votes
+from tcircuit.synth.compact.arithmetic.words import rebuild_words
 from tcircuit.synth.compact.editor import Context
-from tcircuit.synth.compact.equalities import rebuild_equalities
 from tcircuit.synth.compact.factoring import factored
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.sweep import adopt, sweep
-from tcircuit.synth.compact.votes import rebuild_votes
-from tcircuit.synth.compact.words import rebuild_words
 from tcircuit.synth.options import Effort
 
 _SWEEP = {"fast": 1_000, "normal": 8_000, "high": 50_000}  # work per gate

@@ -13,7 +13,7 @@ from heapq import heappop, heappush
 from tcircuit.netlist import Inequality
 from tcircuit.prove.polynomial import ONE, Monomial, Polynomial, gate_rule, tight_rule
 from tcircuit.prove.words import Expansion, Word
-from tcircuit.synth.compact.graph import Graph
+from tcircuit.synth.compact.arithmetic.graph import Graph
 
 BITS = 1100  # the top digit weighs 2 ** (BITS - 1), which leaves room for the lower ones and for halves
 _MOST_DIGITS = 1024

@@ -10,10 +10,10 @@ from tcircuit import progress
 from tcircuit.netlist import WIDEST, Netlist, all_of
 from tcircuit.prove.polynomial import MOST_FACTORS, ONE, Monomial
 from tcircuit.prove.words import Expansion, Word, check_digits, check_words
-from tcircuit.synth.compact.digits import Sum, build_sum
+from tcircuit.synth.compact.arithmetic.digits import Sum, build_sum
+from tcircuit.synth.compact.arithmetic.expansion import BITS, Reader, Reading
+from tcircuit.synth.compact.arithmetic.graph import Graph, related
 from tcircuit.synth.compact.editor import Context, Editor
-from tcircuit.synth.compact.expansion import BITS, Reader, Reading
-from tcircuit.synth.compact.graph import Graph, related
 from tcircuit.synth.compact.proposals import Proposals
 
 _LOOP_SEARCH = 150_000  # signals visited, in all

@@ -14,8 +14,8 @@ from tcircuit.circuit import Circuit
 from tcircuit.netlist import HEAVIEST, Inequality, Netlist
 from tcircuit.prove.certificate import REWRITE, encoded
 from tcircuit.prove.words import Expansion, check_sum
+from tcircuit.synth.compact.arithmetic.graph import Graph, related
 from tcircuit.synth.compact.editor import Context, Editor
-from tcircuit.synth.compact.graph import Graph, related
 from tcircuit.synth.compact.proposals import Proposals
 
 Form = dict[int, Fraction]  # a sum, by signal; the constant is under signal 0

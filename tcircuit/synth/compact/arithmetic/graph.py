@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tcircuit.netlist import Inequality, Netlist
 from tcircuit.prove.polynomial import ONE, Monomial, Rule, equation_rule, tight_rule
-from tcircuit.synth.compact.adders import is_carry, sum_gate
+from tcircuit.synth.compact.arithmetic.adders import is_carry, sum_gate
 from tcircuit.synth.compact.editor import Editor
 from tcircuit.synth.compact.relations import relate_all
 from tcircuit.synth.compact.shrink import Style, levels, tools_for

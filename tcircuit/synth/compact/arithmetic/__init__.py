@@ -1,0 +1,1 @@
+"""Recovery of adders, sums and comparisons from plain gates."""
