@@ -1,16 +1,17 @@
 """Whether a network is within the user's limits and, when none is, whether any could be."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from random import Random
 
 from tcircuit.circuit import Circuit
 from tcircuit.errors import LimitError, UndecidedError
 from tcircuit.network import Size
 from tcircuit.synth.options import Options
-from tcircuit.synth.weights import identify
+from tcircuit.synth.weights import identify, witness
 
 _MOST_INPUTS_TABULATED = 16
-_ROWS_PER_INPUT = 64
+_MOST_INPUTS_PROBED, _ROWS_PER_INPUT = 2048, 64
 
 
 def excesses(size: Size, options: Options) -> dict[str, int]:
@@ -43,27 +44,43 @@ def failure(circuit: Circuit, options: Options, sizes: Iterable[Size]) -> LimitE
 
 
 def obstacle(circuit: Circuit, options: Options) -> str | None:
-    """A proof in words that no network is within the limits, if an easy one exists."""
-    depth = min(filter(None, (options.max_depth, 2 * (options.shape == "two-level"))), default=None)
-    if options.max_fanin and (depth or options.max_fanin == 1):
-        reach = options.max_fanin ** min(depth or 1, 64)
-        for name, support in zip(circuit.outputs, _least_supports(circuit), strict=True):
-            if support > reach:
-                return f"{name} depends on at least {support:,} inputs, and an output can reach only {reach:,}"
-    if depth == 1 and len(circuit.inputs) <= _MOST_INPUTS_TABULATED:
-        for name, (on, off) in zip(circuit.outputs, circuit.tables(), strict=True):
-            try:
-                if identify(on, off, len(circuit.inputs), options.max_weight) is None:
-                    return f"no single unit{' within the weight limit' * bool(options.max_weight)} computes {name}"
-            except UndecidedError:
-                continue
+    """A proof in words that no network of the shape is within the limits, if an easy one exists."""
+    return _too_many_inputs(circuit, options) or (_too_few_layers(circuit, options) if options.max_depth == 1 else None)
+
+
+def _too_many_inputs(circuit: Circuit, options: Options) -> str | None:
+    depth, condition = 1 if options.max_fanin == 1 else options.max_depth, ""
+    if options.shape == "two-level" and (depth is None or depth > 2):
+        depth, condition = 2, "in two levels "
+    if options.max_fanin is None or depth is None:
+        return None
+    reach = options.max_fanin ** min(depth, 64)  # past that, it reaches more inputs than there can be
+    for name, support in zip(circuit.outputs, _least_supports(circuit), strict=True):
+        if support > reach:
+            return f"{name} depends on at least {support:,} inputs, and {condition}an output can reach only {reach:,}"
+    return None
+
+
+def _too_few_layers(circuit: Circuit, options: Options) -> str | None:
+    """Why one layer will not do. The weight limit is blamed only for a function that heavier weights compute."""
+    if (count := len(circuit.inputs)) > _MOST_INPUTS_TABULATED:
+        return None
+    functions = dict(zip(circuit.outputs, circuit.tables(), strict=True))
+    for name, function in functions.items():
+        with suppress(UndecidedError):
+            if witness(*function, count):
+                return f"no single unit computes {name}, whatever its weights"
+    for name, function in functions.items():
+        with suppress(UndecidedError):
+            if options.max_weight and identify(*function, count, options.max_weight) is None:
+                return f"no single unit with weights of up to {options.max_weight:,} computes {name}"
     return None
 
 
 def _least_supports(circuit: Circuit) -> list[int]:
-    """For each output, how many inputs are seen to change it. Block k of the rows flips input k of block -1."""
+    """For each output, how many inputs are seen to change it. Block k + 1 of the rows flips input k of block 0."""
     count, random, block = len(circuit.inputs), Random(0), (1 << _ROWS_PER_INPUT) - 1
-    if count > 2048:
+    if count > _MOST_INPUTS_PROBED:
         return [0] * len(circuit.outputs)
     repeat = sum(1 << _ROWS_PER_INPUT * k for k in range(count + 1))
     # The last two rows, all zeros and all ones, are where a wide OR or AND is sensitive.

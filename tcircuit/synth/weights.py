@@ -1,7 +1,8 @@
 """Is one unit enough? Either the smallest integer weights, or a witness that there are none.
 
 A function is a threshold function unless some true rows and as many false rows have the same column sums (Elgot's
-and Chow's asummability). Both answers are checked in integers, whatever found them.
+and Chow's asummability). Both answers are checked in integers, whatever found them. That no smaller weights will
+do is, above four inputs, the verdict of the solver's branch and bound.
 """
 
 from fractions import Fraction
@@ -23,6 +24,7 @@ Witness = tuple[list[int], list[int]]  # numbers of true rows and of false rows;
 ENUMERATED = 4  # up to this many inputs no solver is loaded
 ENOUGH_WEIGHT = (0, 1, 1, 2, 3, 5)  # by number of inputs: no threshold function needs more (Muroga)
 _ROWS_PER_ROUND = 16
+_UNLIMITED = 1 << 53  # a limit from here up is none to a solver that works in floats
 
 
 def identify(
@@ -153,7 +155,7 @@ def _by_solver(on: int, off: int, count: int, max_weight: int | None, nodes: int
     The variables are the positive parts of the weights, their negative parts and the threshold. The linear program
     comes first, and is often integral. With no `nodes` any weights will do, and a fractional answer is scaled up.
     """
-    upper = np.full(2 * count + 1, max_weight or np.inf, float)
+    upper = np.full(2 * count + 1, max_weight if max_weight and max_weight < _UNLIMITED else np.inf, float)
     upper[-1] = np.inf
     ordered = on | off == tables.ones(count) and nodes > 0
     if ordered:

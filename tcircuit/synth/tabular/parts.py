@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from tcircuit.synth.draft import Draft
+from tcircuit.synth.limits import excesses
 from tcircuit.synth.options import Options
 
 
@@ -84,9 +85,7 @@ def inlined(draft: Draft, options: Options) -> Draft:
 
 
 def fits(draft: Draft, options: Options) -> bool:
-    size = draft.size()
-    limits = (size.max_weight, options.max_weight), (size.max_fanin, options.max_fanin), (size.depth, options.max_depth)
-    return all(limit is None or figure <= limit for figure, limit in limits)
+    return not excesses(draft.size(), options)
 
 
 def cost(draft: Draft) -> tuple[int, int, int]:
