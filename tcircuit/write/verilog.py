@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from tcircuit.buses import buses
 from tcircuit.network import Network, Unit
 from tcircuit.write import WriteOptions
 from tcircuit.write.folding import folded_units
@@ -40,10 +41,22 @@ _RESERVED = frozenset(_KEYWORDS.split())
 
 
 def verilog(network: Network, options: WriteOptions, notes: list[str]) -> str:
-    signals, outputs, _ = nets(network, _spell, notes, shares_inputs=False, shares_units=True)
-    wires = {name: _identifier(net) for name, net in signals.items()}
-    ends = dict(zip(map(_identifier, outputs), (wires[source] for _, source in network.outputs), strict=True))
-    ports = [*(f"input wire {wires[name]}" for name in network.inputs), *(f"output wire {name}" for name in ends)]
+    signals, outputs, namespace = nets(network, _spell, notes, shares_inputs=False, shares_units=True)
+    inputs = [signals[name] for name in network.inputs]
+    ports, selects, vectors = _ports(inputs, outputs)
+    # Simulators schedule a vector as a whole, so one output bit that read another would look like a loop.
+    output_bits = selects.keys() - inputs
+    read = {source for unit in network.units for source in unit.weights}
+    read.update(source for net, (_, source) in zip(outputs, network.outputs, strict=True) if net != signals[source])
+    for name, net in signals.items():
+        if net in vectors or (net in output_bits and name in read):
+            while signals[name] == net or signals[name] in vectors:
+                signals[name] = namespace.fresh(re.sub(r"\W+", "_", net).rstrip("_") or "unit")
+    wires = {name: selects.get(net) or _identifier(net) for name, net in signals.items()}
+    ends = {
+        selects.get(net) or _identifier(net): wires[source]
+        for net, (_, source) in zip(outputs, network.outputs, strict=True)
+    }
     lines = [
         "// A threshold network written by tcircuit. Each unit compares two weighted sums.",
         f"module {_module_name(options.title)} (",
@@ -55,6 +68,29 @@ def verilog(network: Network, options: WriteOptions, notes: list[str]) -> str:
         lines.append(f"  {'assign' if wire in ends else 'wire'} {wire} = {_comparison(unit, wires)};")
     lines += [f"  assign {name} = {source};" for name, source in ends.items() if name != source]
     return "\n".join([*lines, "endmodule\n"])
+
+
+def _ports(inputs: list[str], outputs: list[str]) -> tuple[list[str], dict[str, str], set[str]]:
+    """The declarations, the expression for each port that is a bit of a vector, and the names of the vectors.
+
+    A bus is a vector only if that keeps the order of the ports: its bits stand together, lowest first.
+    """
+    names = inputs + outputs
+    places = {name: place for place, name in enumerate(names)}
+    declared = {name: _identifier(name) for name in names}
+    selects: dict[str, str] = {}
+    vectors = set()
+    for bus, bits in buses(names).items():
+        low, high = min(bits), max(bits)
+        first, last = places[bits[low]], places[bits[high]]
+        if low < high and names[first : last + 1] == list(bits.values()) and not first < len(inputs) <= last:
+            vectors.add(bus)
+            selects |= {name: f"{_identifier(bus)}[{index}]" for index, name in bits.items()}
+            declared |= dict.fromkeys(bits.values(), "") | {bits[low]: f"[{high}:{low}] {_identifier(bus)}"}
+    ports = [
+        f"{'input' if places[name] < len(inputs) else 'output'} wire {text}" for name, text in declared.items() if text
+    ]
+    return ports, selects, vectors
 
 
 def _comparison(unit: Unit, wires: Mapping[str, str]) -> str:

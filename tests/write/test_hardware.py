@@ -148,3 +148,24 @@ def test_th_begins_with_one_buffer_for_each_output(tmp_path):
 def test_th_refuses_sums_beyond_32_bits(tmp_path):
     with pytest.raises(InputError, match="unit 'y' do not fit in the 32 bits"):
         build("ab", {"y": ({"a": 2**30, "b": 2**30}, 5)}, "y").save(tmp_path / "n.th")
+
+
+def test_buses_are_vectors_in_verilog(tmp_path, program):
+    inputs = ["a[0]", "a[1]", "wire[4]", "wire[5]", "c[1]", "c[0]", "d[0]", "d[1]", "d", "y_0[0]", "y_0[1]", "e[0]"]
+    units = {
+        "a": (dict.fromkeys(inputs, 1), 6),
+        "y[0]": ({"a": 1, "a[1]": -1}, 1),
+        "y[1]": ({"y[0]": 1, "wire[5]": 1}, 1),
+        "e[1]": ({"a[0]": 1, "wire[4]": -1}, 0),
+    }
+    network, path = build(inputs, units, ["e[1]", "y[0]", "y[1]"]), tmp_path / "top.v"
+    assert network.save(path) == []
+    ports = [line.split("wire ", 1)[1].rstrip(", ") for line in path.read_text().splitlines() if "put wire" in line]
+    assert ports == [
+        *("[1:0] a", "[5:4] \\wire", "\\c[1]", "\\c[0]", "\\d[0]", "\\d[1]", "d", "[1:0] y_0", "\\e[0]"),
+        *("\\e[1]", "[1:0] y"),
+    ]
+    assert run(program("iverilog"), "-Wall", "top.v", cwd=tmp_path) == ""
+    gates, rows = through_yosys(program("yosys"), path), some_rows(network, 200)
+    assert read_source(gates, ReadOptions()).inputs == network.inputs
+    assert read_back(gates, rows) == outputs_on(network, rows)
