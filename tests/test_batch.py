@@ -1,5 +1,6 @@
 """Many circuits at once, from the command line and from Python."""
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import tcircuit
+from tcircuit.cli.workers import Workers
 
 FILES = {"xor.expr": "a xor b", "bad.blif": ".inputs a\n.outputs y\n", "vote.expr": "maj(a, b, c)"}
 
@@ -87,3 +89,11 @@ def test_a_worker_that_dies_is_a_failure_of_its_source():
     with Dying() as executor:
         failure, network = tcircuit.compile_many(["fatal", "not a"], executor)
     assert (str(failure), network(a=0)) == ("BrokenProcessPool: killed", {"y": 1})
+
+
+def test_the_work_after_a_dead_worker_is_still_done():
+    with Workers(2) as workers:
+        deaths = [workers.submit(os._exit, 1) for _ in range(2)]
+        rest = [workers.submit(abs, -k) for k in range(5)]
+        assert [future.result() for future in rest] == [0, 1, 2, 3, 4]
+        assert all("its process was killed" in str(future.exception()) for future in deaths)

@@ -1,22 +1,16 @@
 """`tcircuit compile` on several files: where each result goes, and a line for each."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import nullcontext
 from pathlib import Path, PurePath
-from typing import Any
 
 from tcircuit import progress
 from tcircuit.batch import compile_each
 from tcircuit.circuit import Circuit
 from tcircuit.cli import describe_error, options, process, report
-from tcircuit.cli.console import Reporter, columns, count, print_json, say, warn
+from tcircuit.cli.console import columns, count, print_json, say, warn
+from tcircuit.cli.workers import Workers
 from tcircuit.errors import InputError, TcircuitError
 from tcircuit.network import Network
 from tcircuit.read import format_of, read_source
@@ -45,7 +39,7 @@ def run(args: Namespace) -> int:
     results: list[dict[str, object]] = [{"source": source} for source in sources]
     rows: list[list[object]] = [[source] for source in sources]
     failures: dict[int, int] = {}
-    with _workers(min(args.jobs, len(sources))) as executor:
+    with Workers(args.jobs) if min(args.jobs, len(sources)) > 1 else nullcontext() as executor:
         progress.advance("compiling", 0, len(sources))
         outcomes = compile_each(sources, read, options.compile_options(args), executor)
         for done, (k, outcome) in enumerate(outcomes, 1):
@@ -89,48 +83,3 @@ def _prepare_targets(sources: list[str], args: Namespace) -> list[list[Path]]:
     args.out_dir.mkdir(parents=True, exist_ok=True)
     check_paths(targets[0])
     return targets
-
-
-@contextmanager
-def _workers(jobs: int) -> Iterator[Executor | None]:
-    if jobs == 1:
-        yield None
-        return
-    others = set(multiprocessing.active_children())
-    with _Pool(jobs, multiprocessing.get_context("spawn"), _begin_worker) as pool:
-        try:
-            yield pool
-        except BaseException:  # Ctrl-C should not wait for the circuits under way
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            raise
-
-
-class _Pool(ProcessPoolExecutor):
-    def submit(self, *arguments: Any, **keywords: Any) -> Future[Any]:
-        """A worker that starts here inherits a deafness to Ctrl-C, which the parent answers for all."""
-        if not hasattr(signal, "pthread_sigmask"):
-            return super().submit(_announcing, *arguments, **keywords)
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return super().submit(_announcing, *arguments, **keywords)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _announcing(function: Callable[..., object], *arguments: object) -> object:
-    """A worker draws no bar, but says so when it must compile the kernels."""
-    with progress.listening(Reporter()):
-        return function(*arguments)
-
-
-def _begin_worker() -> None:
-    """A worker does not outlive its parent."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
