@@ -13,6 +13,7 @@ from tcircuit.learning.rule import MOST_STEPS
 
 _MOST_STEPS = 120  # of a trace, without --full
 _MOST_WEIGHTS, _MOST_MISSES, _MOST_FAILURES = 9, 8, 5
+_MOST_PLACES = 10
 _LEAST_SQUARES = ("lms", "eg", "lms-direct")
 
 
@@ -107,11 +108,25 @@ def _trace(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]:
     def cells(row: str) -> list[str]:
         return [("-1", "+1")[int(bit)] if settings.bipolar else bit for bit in row] if is_spread else [row]
 
+    # As in a trace by hand, decimals, unless something like 1/3 was given and they would not be exact.
+    numbers = (settings.rate, *training.start)
+    is_decimal = all(10**_MOST_PLACES % n.denominator == 0 for n in numbers if isinstance(n, Fraction))
+
+    def spell(number: Fraction) -> str:
+        return (
+            readable(number, _MOST_PLACES)
+            if is_decimal and settings.rule == "perceptron"
+            else _number(number, settings)
+        )
+
+    def vector(weights: Sequence[Fraction]) -> str:
+        return f"({_listed(list(map(spell, weights)), full)})"
+
     heads = ["epoch", *(map(quote, inputs) if is_spread else ["row"]), "sum", "output", "target"]
-    rows = [[*heads, "weights after"], [""] * len(heads) + [_vector(training.start, settings, full)]]
+    rows = [[*heads, "weights after"], [""] * len(heads) + [vector(training.start)]]
     for step in shown:
-        after = _vector(step.weights, settings, full) if step.changed else ""
-        total = _number(step.sum, settings)
+        after = vector(step.weights) if step.changed else ""
+        total = spell(step.sum)
         rows.append([str(step.epoch), *cells(step.row), total, signs[step.output], signs[step.target], after])
     yield f"Training {quote(unit.name)}, whose weights are ({_listed(['bias', *map(quote, unit.sources)], full)}):"
     yield from columns(rows, right=range(len(heads)))

@@ -136,3 +136,9 @@ def test_homework_loads_nothing_heavy():
         "sys.exit(str({'numba', 'highspy', 'matplotlib', 'networkx'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == "set()\n"
+
+
+def test_a_trace_has_decimals_where_they_are_exact(cli):
+    arguments = ("learn", "a or b", "--single", "--trace", "--init", "-0.3,0.2,-0.1", "--rate")
+    assert "1 0 1 -0.4 0 1 (-0.2, 0.2, 0)" in " ".join(cli(*arguments, "0.1").out.split())
+    assert "1 0 1 -2/5 0 1 (1/30, 1/5, 7/30)" in " ".join(cli(*arguments, "1/3").out.split())
