@@ -96,6 +96,8 @@ def _attempt(arguments: list[str]) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
     if not arguments or arguments[0] not in COMMANDS:
         return _no_command(arguments)
     name, *rest = arguments
@@ -104,10 +106,25 @@ def _dispatch(arguments: list[str]) -> int:
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result, or the error, as JSON")
     parser.add_argument("--full", action="store_true", help="do not cut long listings short")
-    args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    args, strays = parser.parse_known_args(rest) if "--" in rest else parser.parse_known_intermixed_args(rest)
+    if strays:
+        parser.error(f"unrecognized arguments: {' '.join(strays)}{_cure(strays[0], parser)}")
     with Reporter() as reporter, progress.listening(reporter):
         status: int = command.run(args)
     return status
+
+
+def _cure(stray: str, parser: argparse.ArgumentParser) -> str:
+    """What was probably meant by an argument that the command does not take."""
+    from difflib import get_close_matches
+
+    if not stray.startswith("-"):
+        return '; put a formula in quotes, as in "a xor b"'
+    option = stray.partition("=")[0]
+    if option in ("-o", "--output"):
+        return "; compile, learn and export write files, and for a truth table -o takes .csv, .md or .tex"
+    close = get_close_matches(option, re.findall(r"--[a-z-]+", parser.format_usage()), 1, 0.7)
+    return f"; did you mean {close[0]}?" if close else ""
 
 
 def _no_command(arguments: list[str]) -> int:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from tcircuit.buses import buses
 from tcircuit.circuit import Circuit
 from tcircuit.cli import options
 from tcircuit.cli.console import print_json, say, shorten, warn
@@ -16,8 +17,9 @@ from tcircuit.network import Network, listed
 from tcircuit.tabulation import UNSPECIFIED, hidden_names, output_names, values_on
 
 _BITS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1, "-1": 0, "+1": 1}
-_BUS_BIT = re.compile(r"(.+)\[(0|[1-9][0-9]{0,3})\]")
-_ASSIGNMENT = re.compile(r"\s*(.+?)\s*=\s*([-+]?\w+)(?:[\s,]+|\Z)", re.DOTALL)
+_VERILOG_NUMBER = re.compile(r"[0-9]*'([bodh])(\w+)", re.IGNORECASE)
+_RADIX = {"b": 2, "o": 8, "d": 10, "h": 16}
+_ASSIGNMENT = re.compile(r"\s*(.+?)\s*=\s*([-+]?[\w']+)(?:[\s,]+|\Z)", re.DOTALL)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -80,7 +82,8 @@ def _with_none(values: list[int]) -> list[int | None]:
 
 def _row(inputs: Sequence[str], arguments: list[str]) -> tuple[dict[str, int], bool]:
     """The value of every input, in order, and whether a bus was given as a number."""
-    known, buses = set(inputs), _buses(inputs)
+    known, words = set(inputs), {bus: list(bits.values()) for bus, bits in buses(inputs).items()}
+    bus_of = {bit: bus for bus, bits in words.items() for bit in bits}
     given: dict[str, int] = {}
     has_numbers = False
     for name, text in _assignments(arguments, known):
@@ -88,14 +91,16 @@ def _row(inputs: Sequence[str], arguments: list[str]) -> tuple[dict[str, int], b
             bits = {name: _BITS[text.lower()]}
         elif name in known:
             raise InputError(f"input {name!r} must be 0 or 1, not {shorten(text, 40)!r}")
-        elif name in buses:
-            bits, has_numbers = _bits_of(name, text, buses[name]), True
+        elif name in words:
+            bits, has_numbers = _bits_of(name, text, words[name]), True
         else:
-            raise InputError(f"there is no input {name!r}; the inputs are {listed(inputs)}")
+            ports = list(dict.fromkeys(bus_of.get(bit, bit) for bit in inputs))
+            raise InputError(f"there is no input {name!r}; the inputs are {listed(ports)}")
         if twice := sorted(bits.keys() & given.keys()):
             raise InputError(f"two values are given for {listed(twice)}")
         given |= bits
-    if missing := [name for name in inputs if name not in given]:
+    untouched = {bit: bus for bus, bits in words.items() if given.keys().isdisjoint(bits) for bit in bits}
+    if missing := list(dict.fromkeys(untouched.get(name, name) for name in inputs if name not in given)):
         raise InputError(f"no value is given for {listed(missing)}; write {missing[0]}=0 or {missing[0]}=1")
     return {name: given[name] for name in inputs}, has_numbers
 
@@ -114,19 +119,12 @@ def _assignments(arguments: list[str], known: set[str]) -> list[tuple[str, str]]
     return pairs
 
 
-def _buses(names: Sequence[str]) -> dict[str, list[str]]:
-    """The bits of each bus, lowest first. A bus has no gap, and no port has its name."""
-    found: dict[str, dict[int, str]] = {}
-    for name in names:
-        if match := _BUS_BIT.fullmatch(name):
-            found.setdefault(match[1], {})[int(match[2])] = name
-    whole = (bus for bus, bits in found.items() if max(bits) - min(bits) + 1 == len(bits) and bus not in names)
-    return {bus: [name for _, name in sorted(found[bus].items())] for bus in whole}
-
-
 def _bits_of(bus: str, text: str, bits: list[str]) -> dict[str, int]:
+    """A negative number is taken in two's complement."""
     with suppress(ValueError):  # 010 is refused, since it could be binary, octal or decimal
-        if 0 <= (number := int(text, 0)) < 1 << len(bits):
+        match = _VERILOG_NUMBER.fullmatch(text)
+        number = int(match[2], _RADIX[match[1].lower()]) if match else int(text, 0)
+        if -(1 << len(bits) - 1) <= number < 1 << len(bits):
             return {name: number >> k & 1 for k, name in enumerate(bits)}
     raise InputError(f"{bus!r} takes a number of {len(bits)} bits, such as 1, 0b1 or 0x1, not {shorten(text, 40)!r}")
 
@@ -134,7 +132,8 @@ def _bits_of(bus: str, text: str, bits: list[str]) -> dict[str, int]:
 def _as_numbers(outputs: dict[str, int | None]) -> dict[str, int | None]:
     """The outputs as they are printed, with each bus that is fully specified as one number."""
     numbers: dict[str, tuple[str, int]] = {}
-    for bus, bits in _buses(list(outputs)).items():
+    for bus, indexed in buses(list(outputs)).items():
+        bits = list(indexed.values())
         if all(outputs[name] is not None for name in bits):
             numbers |= dict.fromkeys(bits, (bus, sum(1 << k for k, name in enumerate(bits) if outputs[name])))
     return {quote(shown): value for shown, value in (numbers.get(name, (name, bit)) for name, bit in outputs.items())}

@@ -52,15 +52,25 @@ def read_source(source: str | os.PathLike[str], options: ReadOptions | None = No
         return _read_standard_input(format, options)
     if format:
         return read_file(File.open(name), format, options)
-    unknown = InputError(f"the name does not tell the format; give --from with one of {', '.join(FORMATS)}", name)
     if not isinstance(source, str):
-        raise unknown
+        raise _unknown_format(name)
     try:
         return _read_formula(source, None, options)
     except InputError:
         if os.path.isfile(source):
-            raise unknown from None
+            raise _unknown_format(name) from None
         raise
+
+
+def _unknown_format(name: str) -> InputError:
+    from tcircuit import write
+
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
+        return InputError("a workbook cannot be read; save the sheet as CSV", name)
+    if suffix in write.FORMATS:
+        return InputError(f"tcircuit writes {suffix} files but does not read them; keep a network as .json too", name)
+    return InputError(f"the name does not tell the format; give --from with one of {', '.join(FORMATS)}", name)
 
 
 def format_of(name: str) -> str | None:

@@ -197,6 +197,36 @@ def test_run_takes_a_bus_as_a_number(cli):
     assert cli("run", TWO_BIT_ADDER, "a[0]=1", "a[1]=1", "b[0]=0", "b[1]=1").out == "s[0] = 1\ns[1] = 0\ns[2] = 1\n"
 
 
+def test_run_takes_numbers_as_engineers_write_them(cli):
+    assert cli("run", TWO_BIT_ADDER, "a=-2", "b=2'h3").out == "s = 5\n"
+    assert cli("run", TWO_BIT_ADDER, "a=-3", "b=0").status == 2
+    assert "no value is given for 'b'; write b=0" in cli("run", TWO_BIT_ADDER, "a=1").err
+    assert "the inputs are 'a', 'b'\n" in cli("run", TWO_BIT_ADDER, "c=1").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (["compile", "a", "--max-fan-in", "2"], "did you mean --max-fanin?"),
+        (["learn", "a", "--epochs=2"], "did you mean --max-epochs?"),
+        (["explain", "a", "xor", "b"], "put a formula in quotes"),
+        (["table", "a", "-o", "t.csv"], "compile, learn and export write files"),
+        (["explain", "step(a + b - 1.5)"], "write a unit in square brackets"),
+        (["compile", "table.xlsx"], "save the sheet as CSV"),
+        (["verify", "a", "network.onnx"], "writes .onnx files but does not read them"),
+    ],
+)
+def test_a_slip_gets_its_cure(cli, arguments, cure):
+    for name in "table.xlsx", "network.onnx":
+        Path(name).write_bytes(b"\0")
+    result = cli(*arguments)
+    assert (result.status, cure in result.err) == (2, True), result.err
+
+
+def test_help_is_a_command_too(cli):
+    assert (cli("help"), cli("help", "run")) == (cli("--help"), cli("run", "--help"))
+
+
 def test_run_on_rows_matches_columns_by_name(cli):
     Path("rows.csv").write_bytes(b"\xef\xbb\xbfc;note;b;a\r\nTRUE;first;TRUE;FALSE\r\n\r\nFALSE;;FALSE;TRUE\r\n")
     assert cli("run", FULL_ADDER, "--rows", "rows.csv").out == "a,b,c,s,carry\n0,1,1,0,1\n1,0,0,1,0\n"

@@ -248,6 +248,10 @@ def _unknown_function(token: Token) -> Fault:
     from difflib import get_close_matches
 
     word = shorten(token)
+    if word.lower() in ("step", "sign", "sgn", "heaviside", "threshold"):
+        return Fault(
+            f"`{word}` is no known function; write a unit in square brackets, as in `[a + b - 1.5 > 0]`", token
+        )
     close = get_close_matches(word.lower(), sorted({"not", *FUNCTIONS}), n=1)
     guess = f"did you mean `{close[0]}`? For" if close else "for"
     cure = f"{guess} a product, write `and` before the bracket, or give --textbook or --inputs"
