@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from tcircuit import phrasing, tables
 from tcircuit.circuit import Circuit
+from tcircuit.cones import cone
 from tcircuit.convert import as_circuit
 from tcircuit.describe import formula_of, quote
 from tcircuit.evaluation import all_rows
 from tcircuit.network import Network, Unit
-from tcircuit.separability import MOST_TABULATED, Separability, cone, decide
+from tcircuit.separability import MOST_TABULATED, Separability, decide
 from tcircuit.tabulation import hidden_names, spell, values_on
 from tcircuit.witness import Witness
 
@@ -95,7 +96,7 @@ def _output(circuit: Circuit, k: int, answer: Separability, origin: str | None) 
         return OutputExplanation(name, True, unit.weights, unit.threshold, is_smallest, None, formula_of(unit))
     formula = None
     if is_tabulated and k < _MOST_PHRASED:
-        part = cone(circuit, k)
+        part = cone(circuit, [k])
         formula = phrasing.formula_of_table(*part.tables()[0], part.inputs)
     return OutputExplanation(name, False if witness else None, None, None, False, witness, formula or origin)
 

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit import progress
-from tcircuit.circuit import Circuit, CircuitBuilder, Gate
+from tcircuit.circuit import Circuit, Gate
+from tcircuit.cones import cone, supports
 from tcircuit.convert import as_circuit
 from tcircuit.errors import UndecidedError
 from tcircuit.network import Network, Unit
@@ -42,7 +43,7 @@ class Separability(NamedTuple):
 def decide(source: Circuit | Network, *, compiling: bool = True) -> list[Separability]:
     """By output. Without `compiling`, a wide threshold function is recognised only where it is one unit already."""
     circuit, rng = as_circuit(source), np.random.default_rng(0)
-    is_wide = [support.bit_count() > MOST_TABULATED for support in _supports(circuit)]
+    is_wide = [support.bit_count() > MOST_TABULATED for support in supports(circuit, MOST_TABULATED)]
     crossed: Mapping[int, Witness] = {}
     if any(is_wide):
         crossed = _cross(circuit, _sample(circuit, rng), _sample(circuit, rng), rng)
@@ -52,46 +53,12 @@ def decide(source: Circuit | Network, *, compiling: bool = True) -> list[Separab
         if is_wide[k] and k in crossed:
             answers.append(Separability(witness=crossed[k]))
             continue
-        part = cone(circuit, k)
+        part = cone(circuit, [k])
         answer = _by_search(part, rng, compiling) if is_wide[k] else _by_table(part)
         unit = answer.unit and answer.unit._replace(name=name)
         rows = answer.witness and Witness(*(_widened(side, part, circuit) for side in answer.witness))
         answers.append(Separability(unit, answer.is_smallest, rows, not is_wide[k]))
     return answers
-
-
-def cone(circuit: Circuit, output: int) -> Circuit:
-    """One output, with only the gates and inputs that it reads."""
-    roots, first = (circuit.drivers[output], circuit.dont_cares[output]), circuit.first_gate
-    fanins: dict[int, list[int]] = {}
-    stack = [literal >> 1 for literal in roots]
-    while stack:
-        if (node := stack.pop()) not in fanins:
-            g = node - first
-            fanins[node] = circuit.fanins[circuit.starts[g] : circuit.starts[g + 1]].tolist() if g >= 0 else []
-            stack += (literal >> 1 for literal in fanins[node])
-    nodes = sorted(fanins.keys() | {0})
-    literals = {node: 2 * k for k, node in enumerate(nodes)}
-    builder = CircuitBuilder(circuit.inputs[node - 1] for node in nodes if 0 < node < first)
-    for node in nodes[len(builder.inputs) + 1 :]:
-        operands, kind = [literals[f >> 1] | f & 1 for f in fanins[node]], Gate(circuit.kinds[node - first])
-        if kind == Gate.THRESHOLD:
-            builder.threshold(operands, *circuit.thresholds[node - first])
-        else:
-            builder.gate(kind, operands)
-    name, (driver, free) = circuit.outputs[output], (literals[root >> 1] | root & 1 for root in roots)
-    return builder.build([(name, driver)], {name: free})
-
-
-def _supports(circuit: Circuit) -> list[int]:
-    """By output, a mask of the inputs that it reads. A mask stops growing once it is too wide for a table."""
-    masks = [0, *(1 << k for k in range(len(circuit.inputs)))]
-    for _, _, fanins in circuit.gates():
-        mask = 0
-        for literal in fanins:
-            mask |= masks[literal >> 1]
-        masks.append(mask if mask.bit_count() <= MOST_TABULATED else (2 << MOST_TABULATED) - 1)
-    return [masks[a >> 1] | masks[b >> 1] for a, b in zip(circuit.drivers, circuit.dont_cares, strict=True)]
 
 
 def _widened(rows: tuple[str, ...], part: Circuit, circuit: Circuit) -> tuple[str, ...]:
@@ -112,7 +79,8 @@ def _by_table(part: Circuit) -> Separability:
 
 
 def _by_search(part: Circuit, rng: np.random.Generator, compiling: bool) -> Separability:
-    if list(part.kinds) == [Gate.THRESHOLD] and not any(f & 1 for f in (*part.fanins, *part.drivers)):
+    is_one_gate = list(part.kinds) == [Gate.THRESHOLD] and part.drivers == (2 * part.first_gate,)
+    if is_one_gate and not (part.fanins & 1).any():
         names = [part.inputs[(f >> 1) - 1] for f in part.fanins.tolist() if f]
         if len(set(names)) == len(part.fanins):
             weights, threshold = part.thresholds[0]

@@ -149,3 +149,11 @@ def test_each_formula_of_a_network_reads_back_as_its_signal(network):
         circuit = tcircuit.parse(f"claim = 1 and ({text})", inputs=names)
         assert circuit.simulate(columns, len(signals), circuit.drivers) == [columns[names.index(name)]]
     assert [code.hidden for code in result.codes] == ["".join(str(s[h]) for h in result.hidden) for s in signals]
+
+
+def test_the_gate_of_a_wide_dont_care_is_not_taken_for_the_output():
+    builder = CircuitBuilder(f"x{k}" for k in range(18))
+    bits = list(builder.literals.values())
+    circuit = builder.build([("y", bits[0])], {"y": builder.threshold(bits, [1] * 18, 17)})
+    answer = tcircuit.explain(circuit).as_json()["outputs"][0]
+    assert (answer["weights"], answer["threshold"]) == ({"x0": 1}, 1)

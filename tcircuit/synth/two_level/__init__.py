@@ -6,12 +6,14 @@ a function of one weighted sum, or have a short cover by products.
 
 from dataclasses import replace
 
-from tcircuit import progress
+from tcircuit import cones, progress
 from tcircuit.circuit import Circuit
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import parts
 from tcircuit.synth.tabular.fitting import MOST_INPUTS, STEPS, fit
+
+_GROUPS_TRIED = 64  # for each output, so that grouping takes linear time
 
 
 def synthesize(circuit: Circuit, options: Options) -> tuple[Draft, bool] | None:
@@ -23,20 +25,35 @@ def synthesize(circuit: Circuit, options: Options) -> tuple[Draft, bool] | None:
     progress.advance("building two levels")
     if count <= MOST_INPUTS:
         return fit(circuit.tables(), count, options, STEPS[options.effort])
-    from tcircuit.synth.two_level import cones, wide
+    from tcircuit.synth.two_level import wide
 
-    groups = cones.groups(circuit, MOST_INPUTS)
+    groups = _groups(circuit)
     draft, drivers, is_fewest = Draft(count), dict[int, int](), len(groups) == 1
     for done, (inputs, outputs) in enumerate(groups):
         progress.advance("building two levels", done, len(groups))
-        cone = cones.extract(circuit, inputs, outputs)
+        cone = cones.cone(circuit, outputs)
         if len(inputs) <= MOST_INPUTS:
             found = fit(cone.tables(), len(inputs), options, STEPS[options.effort] / len(groups))
         else:
             found = wide.synthesize(cone, options)
         if found is None:
             return None
-        drivers.update(zip(outputs, parts.embed(draft, found[0], [2 * node for node in inputs]), strict=True))
+        drivers.update(zip(outputs, parts.embed(draft, found[0], [2 * k + 2 for k in inputs]), strict=True))
         is_fewest &= found[1]
     draft.outputs = [drivers[k] for k in range(len(circuit.outputs))]
     return parts.tidied(draft), is_fewest
+
+
+def _groups(circuit: Circuit) -> list[tuple[list[int], list[int]]]:
+    """Inputs and the outputs that read them, the widest first. Only a lone output is too wide for a table."""
+    reads = cones.supports(circuit)
+    found: list[tuple[int, list[int]]] = []
+    for output in sorted(range(len(reads)), key=lambda output: -reads[output].bit_count()):
+        for k in range(max(0, len(found) - _GROUPS_TRIED), len(found)):
+            support, outputs = found[k]
+            if support & reads[output] and (support | reads[output]).bit_count() <= MOST_INPUTS:
+                found[k] = support | reads[output], [*outputs, output]
+                break
+        else:
+            found.append((reads[output], [output]))
+    return [([k for k, bit in enumerate(f"{mask:b}"[::-1]) if bit == "1"], outputs) for mask, outputs in found]

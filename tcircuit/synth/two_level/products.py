@@ -12,7 +12,7 @@ from tcircuit.prove.clauses import Clauses
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import parts
-from tcircuit.synth.two_level import cones
+from tcircuit.synth.two_level import written
 
 _STEPS = 30_000_000
 _CONFLICTS = 100_000
@@ -41,7 +41,7 @@ class _Cover(Clauses):
     """Products that hold on no row where the output is `phase`, and in the end on all where it is the opposite."""
 
     def __init__(self, cone: Circuit, phase: int, budget: Budget) -> None:
-        forms, driver, dont_care = cones.normalised(cone)
+        forms, driver, dont_care = written.normalised(cone)
         super().__init__(forms, budget)
         self.inputs = {self._load(literal): literal for literal in range(2, 2 * cone.first_gate)}
         value, is_open = self._load(driver ^ phase), self._load(dont_care)

@@ -18,7 +18,7 @@ from tcircuit.synth.tabular import parts, sums
 from tcircuit.synth.tabular.budget import Budget
 from tcircuit.synth.tabular.separator import Separator
 from tcircuit.synth.tabular.workbench import HEAVIEST
-from tcircuit.synth.two_level import cones
+from tcircuit.synth.two_level import written
 from tcircuit.tables import Bits
 
 MOST_PRODUCTS = 4096  # for one output
@@ -73,7 +73,7 @@ def folded(cone: Circuit, options: Options) -> Draft | None:
 
 def _as_written(cone: Circuit, options: Options) -> Draft | None:
     """The source's own first gates as the hidden layer, if what follows them comes to one unit."""
-    draft, rest = cones.split(cone)
+    draft, rest = written.split(cone)
     if not rest.inputs:
         return None
     if len(rest.kinds) <= 1 and len(rest.thresholds) == len(rest.kinds):
