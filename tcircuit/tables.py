@@ -35,6 +35,11 @@ def pack(bits: Bits) -> int:
     return int.from_bytes(np.packbits(bits, axis=None, bitorder="little").tobytes(), "little")
 
 
+def pack_columns(bits: NDArray[np.bool_ | np.int8]) -> list[int]:
+    """Each column of a matrix, with bit r from row r."""
+    return [int.from_bytes(line.tobytes(), "little") for line in np.packbits(bits.T, axis=1, bitorder="little")]
+
+
 def first_row(table: int) -> int:
     return (table & -table).bit_length() - 1
 

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tcircuit.circuit import Circuit
 from tcircuit.network import Network
+from tcircuit.tables import pack_columns
 
 UNSPECIFIED = 2
 SYMBOLS = "01-"  # by value
@@ -26,8 +27,7 @@ def values_on(source: Circuit | Network, rows: NDArray[np.int8], hidden: bool = 
     """For each row of inputs: the hidden units if they are asked for, then the outputs, as 0, 1 or UNSPECIFIED."""
     if isinstance(source, Network):
         return source.evaluate(rows, hidden_names(source) * hidden + [output.source for output in source.outputs])
-    columns = [int.from_bytes(line.tobytes(), "little") for line in np.packbits(rows.T, axis=1, bitorder="little")]
-    results = source.simulate(columns, len(rows), source.drivers + source.dont_cares)
+    results = source.simulate(pack_columns(rows), len(rows), source.drivers + source.dont_cares)
     size = (len(rows) + 7) // 8
     packed = np.frombuffer(b"".join(result.to_bytes(size, "little") for result in results), np.uint8)
     bits = np.unpackbits(packed.reshape(len(results), size), axis=1, count=len(rows), bitorder="little")

@@ -62,16 +62,19 @@ def _add_gate(netlist: Netlist[Logic], name: str, kind: str, table: str | None, 
         if int(table, 16) >> (1 << len(fanins)):
             raise file.error(f"the table has more bits than the {1 << len(fanins)} rows of this LUT", line)
         netlist.add_gate(name, reversed(fanins), _lut(int(table, 16), len(fanins)), line)
-    elif (
-        logic := (_ANY_FANIN.get(kind) or (len(fanins) == 1 and _ONE_FANIN.get(kind)))
-        if fanins
-        else _CONSTANTS.get(kind)
-    ):
+    elif logic := _logic(kind, len(fanins)):
         netlist.add_gate(name, fanins, logic, line)
     elif (kind == "DFF" and len(fanins) == 1) or (kind == "DFFRSE" and fanins[1:] == ["gnd"] * 4):
         netlist.add_latch(name, fanins[0], line)
     else:
         raise file.error(_fault(kind, len(fanins)), line)
+
+
+def _logic(kind: str, count: int) -> Logic | None:
+    """A gate's logic, if it is known and takes that many inputs."""
+    if not count:
+        return _CONSTANTS.get(kind)
+    return _ANY_FANIN.get(kind) or (_ONE_FANIN.get(kind) if count == 1 else None)
 
 
 @lru_cache(maxsize=4096)

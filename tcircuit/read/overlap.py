@@ -7,13 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.read import limits
-from tcircuit.read.file import File
+from tcircuit.tables import first_row, pack_columns
 
 _FEW_ROWS = 2048
 Flags = NDArray[np.bool_]
 
 
-def find_contradiction(cubes: NDArray[np.uint8], on: Flags, off: Flags, file: File) -> tuple[int, int] | None:
+class TooManyStepsError(Exception):
+    """The search is past its limit. Each format has its own cure to offer."""
+
+    def __str__(self) -> str:
+        return f"the search for contradicting rows is past the limit of {limits.PLA_CHECK_STEPS:,} steps"
+
+
+def find_contradiction(cubes: NDArray[np.uint8], on: Flags, off: Flags) -> tuple[int, int] | None:
     """`cubes` holds the characters 0, 1 and -. `on` and `off` have a column for each output."""
     zeros, ones = cubes == ord("0"), cubes == ord("1")
     pending, steps = [np.flatnonzero((on | off).any(axis=1))], 0
@@ -26,7 +33,8 @@ def find_contradiction(cubes: NDArray[np.uint8], on: Flags, off: Flags, file: Fi
         pairs_left = (len(rows) - lows) ** 2 + (len(rows) - highs) ** 2
         is_split = len(rows) > _FEW_ROWS and pairs_left.min(initial=len(rows) ** 2) < 0.9 * len(rows) ** 2
         steps += low.size if is_split else int(lows.sum() + highs.sum() + on[rows].sum()) * (len(rows) // 64 + 1)
-        file.check(steps, limits.PLA_CHECK_STEPS, "steps to check that no row is both 1 and 0 (type fd needs none)")
+        if steps > limits.PLA_CHECK_STEPS:
+            raise TooManyStepsError
         if is_split:
             column = pairs_left.argmin()
             pending += [rows[~low[:, column]], rows[~high[:, column]]]
@@ -37,8 +45,8 @@ def find_contradiction(cubes: NDArray[np.uint8], on: Flags, off: Flags, file: Fi
 
 def _try_pairs(zeros: Flags, ones: Flags, on: Flags, off: Flags) -> tuple[int, int] | None:
     """Each row against all the others at once, a bit for each."""
-    opposed = _columns(ones) + _columns(zeros)
-    denying = _columns(off)
+    opposed = pack_columns(ones) + pack_columns(zeros)
+    denying = pack_columns(off)
     signs = np.hstack([zeros, ones])
     for row in np.flatnonzero(on.any(axis=1)).tolist():
         rivals = apart = 0
@@ -47,9 +55,5 @@ def _try_pairs(zeros: Flags, ones: Flags, on: Flags, off: Flags) -> tuple[int, i
         for column in signs[row].nonzero()[0].tolist():
             apart |= opposed[column]
         if rivals := rivals & ~apart:
-            return row, (rivals & -rivals).bit_length() - 1
+            return row, first_row(rivals)
     return None
-
-
-def _columns(flags: Flags) -> list[int]:
-    return [int.from_bytes(column.tobytes(), "little") for column in np.packbits(flags.T, axis=1, bitorder="little")]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tcircuit.circuit import FALSE, Circuit, CircuitBuilder
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, quoted
-from tcircuit.read.overlap import find_contradiction
+from tcircuit.read.overlap import TooManyStepsError, find_contradiction
 from tcircuit.read.ports import check_unique, numbered
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
@@ -30,7 +30,11 @@ def read_pla(file: File, options: ReadOptions) -> Circuit:
     is_used = (on | free | off).any(axis=1)
     wires = np.count_nonzero(cubes != ord("-")) + np.count_nonzero(on | free | off)
     file.check(int(wires), limits.WIRES, "wires")
-    if clash := find_contradiction(cubes, on, off, file):
+    try:
+        clash = find_contradiction(cubes, on, off)
+    except TooManyStepsError as error:
+        raise file.error(f"{error}; type fd needs no such search") from None
+    if clash:
         first, second = sorted(clash)
         output = outputs[np.flatnonzero((on[first] & off[second]) | (off[first] & on[second]))[0]]
         row = np.maximum(cubes[first], cubes[second]).tobytes().decode().replace("-", "0")

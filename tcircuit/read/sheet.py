@@ -171,10 +171,8 @@ class Sheet:
         """The last row of names above the first row of values. Names such as x, T and F can pass for values."""
         k = next((k for k, (_, cells) in enumerate(top) if self._is_row(cells)), None)
         if k is None:
-            is_constant = len(top) == 2 and [self._filled(cells) for _, cells in top] in (
-                [[OTHER], [0]],
-                [[OTHER], [1]],
-            )
+            codes = [self._filled(cells) for _, cells in top]
+            is_constant = codes in ([[OTHER], [ZERO]], [[OTHER], [ONE]])  # one name above one value
             return top[0] if is_constant and not set(top[0][1][0]) & set(_SEPARATORS) else None
         line, cells = top[k]
         above = [record for record in top[:k] if len(self._filled(record[1])) > 1]

@@ -9,7 +9,7 @@ from tcircuit.circuit import FALSE, Circuit, CircuitBuilder
 from tcircuit.errors import InputError
 from tcircuit.read import limits
 from tcircuit.read.file import File, quoted
-from tcircuit.read.overlap import find_contradiction
+from tcircuit.read.overlap import TooManyStepsError, find_contradiction
 from tcircuit.read.ports import check_unique
 from tcircuit.read.sheet import BLANK, EITHER, ONE, ZERO, Sheet, plain
 from tcircuit.tables import pack
@@ -139,10 +139,9 @@ def _check_rows(sheet: Sheet, given: Codes, values: Codes, columns: list[int]) -
         covered = sum(1 << count for count in (given == EITHER).sum(axis=1).tolist())
         cubes = np.frombuffer(b"01-", np.uint8)[given]
         try:
-            pair = find_contradiction(cubes, values == ONE, values == ZERO, File("", b""))
-        except InputError:
-            cause = f"the search for contradicting rows is past the limit of {limits.PLA_CHECK_STEPS:,} steps"
-            raise sheet.error(f"{cause}; give the rows that are 1 as a PLA") from None
+            pair = find_contradiction(cubes, values == ONE, values == ZERO)
+        except TooManyStepsError as error:
+            raise sheet.error(f"{error}; give the rows that are 1 as a PLA") from None
     if pair:
         first, second = sorted(pair)
         k = int((values[first] + values[second] == ONE).argmax())

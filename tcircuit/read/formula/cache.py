@@ -9,6 +9,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 
 def cache_file(package: object) -> str | None:
     """In a folder that only this user can write, or else beside the package's bytecode, which is trusted as far.
@@ -18,7 +20,7 @@ def cache_file(package: object) -> str | None:
     name = f"formula.{sys.implementation.cache_tag}.lalr"
     if sys.platform != "win32":  # where the mode does not tell who can write
         with suppress(OSError, RuntimeError):
-            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tcircuit")
+            folder = user_cache_path("tcircuit")
             if folder.is_absolute():
                 folder.mkdir(0o700, parents=True, exist_ok=True)
                 if _is_private(folder) and _is_private(folder.parent):

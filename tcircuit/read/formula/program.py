@@ -7,6 +7,7 @@ from tcircuit.network import listed
 from tcircuit.read import limits
 from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
 from tcircuit.read.operators import default_outputs, natural
+from tcircuit.read.order import LoopError, depth_first
 
 
 class Program(NamedTuple):
@@ -149,20 +150,12 @@ def _names_of(written: list[Definition], signals: set[str], outputs: dict[str, N
 
 def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:
     """A depth-first order, which is the written one wherever that works."""
-    done: dict[str, None] = {}
-    for root in reads:
-        stack, path = [(root, iter(reads[root].values()))], {root}
-        while stack and root not in done:
-            name, rest = stack[-1]
-            node = next((node for node in rest if node.data in reads and node.data not in done), None)
-            if node is None:
-                done[name] = None
-                stack.pop()
-            elif node.data in path:
-                trail = [name for name, _ in stack]
-                loop = shorten(" reads ".join([*trail[trail.index(node.data) :], node.data]), 120)
-                raise Fault(f"a circuit has no loops, but {loop}; give the new value a new name", node.offset)
-            else:
-                stack.append((node.data, iter(reads[node.data].values())))
-                path.add(node.data)
-    return list(done)
+    names = list(reads)
+    numbers = {name: k for k, name in enumerate(names)}
+    sources = [[numbers[name] for name in read if name in numbers] for read in reads.values()]
+    try:
+        return [names[k] for k in depth_first(range(len(names)), sources.__getitem__, len(names))]
+    except LoopError as error:
+        loop = [names[k] for k in error.gates]
+        cause = f"a circuit has no loops, but {shorten(' reads '.join([*loop, loop[0]]), 120)}"
+        raise Fault(f"{cause}; give the new value a new name", reads[loop[-1]][loop[0]].offset) from None

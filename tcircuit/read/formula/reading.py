@@ -30,8 +30,10 @@ def _rows(rows: Rows) -> str:
 
 
 def _infix(node: Node) -> str | None:
-    count = len(node.operands)
-    return _CHAINS.get(node.kind) or (_PAIRS.get(node.kind) if count == 2 else None) if count > 1 else None
+    """The sign between a node's operands, unless it is written as a call."""
+    if len(node.operands) < 2:
+        return None
+    return _CHAINS.get(node.kind) or (_PAIRS.get(node.kind) if len(node.operands) == 2 else None)
 
 
 def _spell(formula: Node) -> str:
