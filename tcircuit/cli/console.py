@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_IN_ASCII = str.maketrans({"α": "alpha", "β": "beta", "²": "^2", "·": "*", "×": "*"})
 _QUIET_SECONDS, _FRAME_SECONDS = 1.0, 0.2
 
 
@@ -44,6 +45,15 @@ def warn(message: str) -> None:
     with Reporter.hidden(), suppress(OSError):  # with nowhere to complain, the exit status still tells
         if sys.stderr:
             print(_escaped(message), file=sys.stderr)
+
+
+def typeset(prose: str) -> str:
+    """Our own mathematics, in ASCII on a console that lacks its signs. Not for names, which must stay distinct."""
+    try:
+        prose.encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return prose.translate(_IN_ASCII)
+    return prose
 
 
 def print_json(value: object) -> None:

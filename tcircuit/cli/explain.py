@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tcircuit.cli import options, report
-from tcircuit.cli.console import columns, count, print_json, say, shorten
+from tcircuit.cli.console import columns, count, print_json, say, shorten, typeset
 from tcircuit.describe import comparison_of, numbers_of, quote
 from tcircuit.errors import UndecidedError
 from tcircuit.explanation import Explanation, OutputExplanation, explain
@@ -69,7 +69,7 @@ def _function(result: Explanation, bipolar: bool, full: bool) -> Iterator[str]:
 def _in_brief(output: OutputExplanation) -> tuple[str, str]:
     if output.unit:
         return "yes", shorten(comparison_of(output.unit), 90)
-    return ("no", shorten(str(output.witness), 90)) if output.witness else ("undecided", "")
+    return ("no", shorten(typeset(str(output.witness)), 90)) if output.witness else ("undecided", "")
 
 
 def _enough(unit: Unit, is_smallest: bool, bipolar: bool, full: bool) -> Iterator[str]:
@@ -98,7 +98,7 @@ def _not_enough(name: str, witness: Witness, inputs: Sequence[str]) -> Iterator[
     order = " ".join(map(quote, inputs)) if len(inputs) <= _MOST_SPELLED else "the inputs in their order"
     yield f"{quote(name)} is not a threshold function: one unit is not enough."
     yield f"With rows written as {order}, {size} true rows add up, column by column, to {size} false rows:"
-    yield f"    {witness}"
+    yield f"    {typeset(str(witness))}"
     if len(used) > _MOST_SPELLED:
         yield "So the two sides have the same total weighted sum, whatever the weights. But a unit would need that"
         yield "total to be above its threshold on the left, and not on the right. No such unit exists."
@@ -106,7 +106,7 @@ def _not_enough(name: str, witness: Witness, inputs: Sequence[str]) -> Iterator[
 
     def total(rows: Sequence[str]) -> str:
         terms = [(len(rows), "bias"), *((sum(row[k] == "1" for row in rows), f"w({quote(inputs[k])})") for k in used)]
-        return " + ".join(term if times == 1 else f"{times}·{term}" for times, term in terms if times)
+        return " + ".join(term if times == 1 else typeset(f"{times}·") + term for times, term in terms if times)
 
     yield "Suppose that a unit computes it, firing when bias + weighted sum > 0. Then:"
     lines = [

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import floor
 
 from tcircuit.cli import report
-from tcircuit.cli.console import columns, count, say, shorten
+from tcircuit.cli.console import columns, count, say, shorten, typeset
 from tcircuit.describe import formula_of, numbers_of, quote
 from tcircuit.learning import LearnedUnit, Learning, Settings
 from tcircuit.learning.result import readable
@@ -27,11 +27,11 @@ def say_learning(result: Learning, show: str, full: bool) -> None:
         say(*_table(result, show, full), "")
     if len(units) == 1 and (bound := units[0].training.bound) and bound.is_widest:
         widest = _vector(bound.separator, Settings(), full)
-        say(
-            f"The convergence theorem allows β·|w*|²/α² = {readable(bound.updates)} updates: β = {bound.beta}, and the",
-            f"maximum-margin separator w* = {widest} has α = {readable(bound.alpha)}.",
-            "",
+        theorem = (
+            f"The convergence theorem allows β·|w*|²/α² = {readable(bound.updates)} updates: β = {bound.beta}, "
+            f"and the\nmaximum-margin separator w* = {widest} has α = {readable(bound.alpha)}."
         )
+        say(typeset(theorem), "")
     failures = [unit for unit in units if not unit.converged]
     if failures and result.is_end_to_end:
         say(*_end_to_end_failure(result, full), "")
@@ -153,7 +153,7 @@ def _failure(unit: LearnedUnit, settings: Settings, full: bool) -> Iterator[str]
     if training.outcome in ("settled", "limit"):
         yield from _misses(unit, full)
     if witness := training.witness:
-        text = str(witness) if full else shorten(str(witness), 400)
+        text = typeset(str(witness) if full else shorten(str(witness), 400))
         yield f"No weights can be right. The true rows on the left add up to the false rows on the right: {text}."
         yield "Both sides have the same total under any weights, so one cannot be above 0 and the other not."
         if not unit.compiled:

@@ -89,6 +89,13 @@ def test_a_console_that_is_not_utf_8(encoding, tmp_path):
     assert tcircuit.load(tmp_path / "f.json")(a=1, b=0) == {"进": 1}
 
 
+@pytest.mark.parametrize(
+    ("arguments", "text"), [("learn a&b", "allows beta*|w*|^2/alpha^2"), ("explain a^b", "2*bias")]
+)
+def test_mathematics_stays_readable_in_ascii(arguments, text, tmp_path):
+    assert text in run(*arguments.split(), cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+
+
 def test_a_read_only_install_with_no_home(tmp_path):
     """Root may write anywhere, so files stand where every cache would make its folder."""
     ignore = shutil.ignore_patterns("__pycache__")
