@@ -278,3 +278,19 @@ def test_the_packaged_yosys_gives_the_same_function(monkeypatch):
     expected = columns(read("v", text))
     monkeypatch.setenv("PATH", "")
     assert columns(read("v", text)) == expected
+
+
+def test_a_huge_vector_is_refused_before_yosys_runs(tmp_path, monkeypatch):
+    path = tmp_path / "m.v"
+    path.write_text(module("// wire [9999999:0] old;\nassign y = a;"))
+    assert read_source(path).outputs == ("y",)
+    monkeypatch.delattr(yosys, "_run")
+    path.write_text(module("assign y = &a;", "input [10000000-1:0] a, output y"))
+    with pytest.raises(InputError, match="more bits in one vector"):
+        read_source(path)
+
+
+def test_an_ascending_port_is_noted(tmp_path):
+    (tmp_path / "m.v").write_text(module("assign y = a > b;", "input [1:0] a, input [0:1] b, output y"))
+    (note,) = read_source(tmp_path / "m.v").notes
+    assert note.startswith("the range of 'b' ascends")

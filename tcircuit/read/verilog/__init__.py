@@ -125,6 +125,11 @@ class _Design:
                 raise self._fault(faults[node], name, node)
         free = {name: unknowns[node] for name, node in outputs if unknowns[node]}
         notes = [f"where an output such as {quoted(next(iter(free)))} is x, it is a don't-care"] if free else []
+        if rising := [name for name, wire in self.ports.items() if wire.ascends and len(wire.nodes) > 1]:
+            notes.append(
+                f"the range of {quoted(rising[0])} ascends; its bits keep their indices, "
+                "but in a number for run and in exported Verilog the lowest index is the least significant"
+            )
         return builder.build(((name, values[node]) for name, node in outputs), free, notes=notes)
 
     def _fault(self, fault: int, output: str, node: int) -> InputError:

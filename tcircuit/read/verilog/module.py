@@ -20,6 +20,7 @@ class Wire(NamedTuple):
     offset: int
     direction: str | None
     place: str
+    ascends: bool  # as [0:7] does
 
     def bit_name(self, name: str, k: int) -> str:
         return name if len(self.nodes) == 1 and not self.offset else f"{name}[{self.offset + k}]"
@@ -76,8 +77,9 @@ class Module:
             place = attributes.get("src", "")
             if not attributes.get("init", "?").strip("01xz"):
                 self.initial.update(zip(nodes, constant(attributes["init"]), strict=False))
+            ascends = bool(entry.get("upto"))
             return Wire(
-                nodes[::-1] if entry.get("upto") else nodes, entry.get("offset", 0), entry.get("direction"), place
+                nodes[::-1] if ascends else nodes, entry.get("offset", 0), entry.get("direction"), place, ascends
             )
         if isinstance(entry.get("hide_name"), int) and "connections" in entry:
             ports = {port: self._nodes(nets) for port, nets in entry["connections"].items()}
