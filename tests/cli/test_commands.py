@@ -291,3 +291,8 @@ def test_in_verify_from_names_the_format_that_is_not_plain(cli):
     XOR.save("xor.json")
     Path("xor.txt").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert cli("verify", "xor.txt", "xor.json", "--from", "csv").status == 0
+
+
+def test_a_small_network_has_no_idle_wires(cli):
+    figures = cli("compile", "(a xor b) and (c or d or e)", "--json").json
+    assert (figures["units"], figures["wires"], figures["fewest"]) == (3, 9, True)

@@ -51,6 +51,15 @@ def _implies(first: Function, second: Function) -> bool:
     return not (second[0] & ~first[0] or second[1] & ~first[1])
 
 
+def _most_units_asked(inputs: int, outputs: int, options: Options, is_limited: bool) -> int:
+    """The largest network that the SAT solver has a chance to find or to refute."""
+    if options.effort == "high":
+        return 8 if inputs <= 4 else {5: 6, 6: 6, 7: 3}.get(inputs, 0)
+    if inputs <= 4:
+        return 6 if is_limited else 0  # without limits, enumeration does well enough
+    return 4 if inputs == 5 and outputs == 1 else 0
+
+
 class _Fitting:
     def __init__(self, functions: list[Function], count: int, options: Options, budget: Budget) -> None:
         self.functions, self.count, self.options, self.budget = functions, count, options, budget
@@ -73,6 +82,7 @@ class _Fitting:
         return (draft, len(draft.units) == self.fewest) if draft else None
 
     def _lower_bound(self) -> int:
+        """A number of units that every network needs, from what each output needs on its own."""
         distinct, needs = bounds.distinct(self.functions), []
         for on, off in distinct:
             need = bounds.by_fanin((on, off), self.count, self.options.max_fanin)
@@ -87,6 +97,8 @@ class _Fitting:
                     need = max(need, 2 if witness(on, off, self.count) else 1)
             needs.append(need)
         if self.is_two_level and max(needs) > 1:
+            # An output that is more than one unit is in the second layer. The first has at least two units, all
+            # that the neediest output reads, and may as well hold the other outputs.
             return sum(need > 1 for need in needs) + max(2, max(needs) - 1, needs.count(1))
         return max(len(distinct), *needs)
 
@@ -171,7 +183,8 @@ class _Fitting:
     def _in_two_levels(self) -> Draft | None:
         singles = [self.alone(*function, self.count) for function in self.functions]
         drafts = [single or self.recipe(*f, self.count) for single, f in zip(singles, self.functions, strict=True)]
-        if all(drafts) and len((draft := self._joined([d for d in drafts if d])).units) == self.fewest:
+        is_lean = all(singles) or not tiny.MOST_INPUTS < self.count <= _FEW_INPUTS  # else a step may have idle wires
+        if is_lean and all(drafts) and len((draft := self._joined([d for d in drafts if d])).units) == self.fewest:
             return draft
         if shared := self._shared_exactly([f for f, single in zip(self.functions, singles, strict=True) if single]):
             return shared
@@ -205,6 +218,7 @@ class _Fitting:
         return None
 
     def _shared_exactly(self, singles: list[Function]) -> Draft | None:
+        """By trying every hidden layer, where that is a proof. It raises `fewest` even if it finds nothing."""
         is_small = self.count <= tiny.MOST_INPUTS and len(self.functions) > max(1, len(singles))
         is_limited = self.options.max_fanin or (self.options.max_weight or HEAVIEST) < 3
         is_fixed = all(on | off == tables.ones(self.count) for on, off in singles)
@@ -230,11 +244,8 @@ class _Fitting:
         options, budget = self.options, Budget(_EXACT_STEPS[self.options.effort])
         sides = [table for function in self.functions for table in function]
         needed = [k for k in range(self.count) if any(side != tables.flipped(side, k, self.count) for side in sides)]
-        is_limited = options.max_fanin or options.max_depth or (options.max_weight or HEAVIEST) < 5
-        if options.effort == "high":
-            most = 8 if len(needed) <= 4 else 6 if len(needed) <= 6 else 3 if len(needed) == 7 else 0
-        else:
-            most = 6 if is_limited and len(needed) <= 4 else 4 if len(needed) == 5 and len(self.functions) == 1 else 0
+        is_limited = bool(options.max_fanin or options.max_depth or (options.max_weight or HEAVIEST) < 5)
+        most = _most_units_asked(len(needed), len(self.functions), options, is_limited)
         units = len(draft.units) - 1 if draft else most
         if is_limited and len(self.functions) == 1:  # the search above is weakest here, so its result says little
             units = min(units, most)
