@@ -45,7 +45,7 @@ def gate_rule(gate: Inequality) -> Rule:
 
 class Polynomial:
     def __init__(self, modulus: int) -> None:
-        self.modulus = modulus
+        self._least, self._most = 1 - modulus // 2, modulus // 2  # the residues that are used
         self._terms: dict[Monomial, int] = {}
         self._holders: defaultdict[int, set[Monomial]] = defaultdict(set)
 
@@ -67,12 +67,18 @@ class Polynomial:
         return self._terms.get(frozenset([signal]), 0)
 
     def add(self, monomial: Monomial, coefficient: int) -> None:
-        before, half = self._terms.pop(monomial, 0), self.modulus >> 1
-        if after := half - (half - before - coefficient & self.modulus - 1):
+        before = self._terms.pop(monomial, 0)
+        after = before + coefficient
+        if not self._least <= after <= self._most:
+            after = (after - self._least & self._most - self._least) + self._least
+        if after:
             self._terms[monomial] = after
-        if bool(before) != bool(after):
+            if not before:
+                for signal in monomial:
+                    self._holders[signal].add(monomial)
+        elif before:
             for signal in monomial:
-                self._holders[signal] ^= {monomial}
+                self._holders[signal].remove(monomial)
 
     def add_literal(self, literal: int, coefficient: int) -> None:
         if literal & 1:

@@ -18,7 +18,7 @@ from tcircuit.synth.gates import mirror
 from tcircuit.synth.options import Options
 
 _TEXTBOOK_INPUTS = 6  # up to here `auto` means two levels
-_TEXTBOOK_UNITS = 8  # and a network this small is not worth loading the optimiser for
+_TEXTBOOK_GATES, _TEXTBOOK_UNITS = 16, 8  # a source and a network this small are not worth loading the optimiser for
 _MOST_INPUTS_TRIED = 16  # on every row
 _SHALLOW_GROWTH = 2.0  # how many times the fewest units found a shallow network may have
 
@@ -108,7 +108,8 @@ def _any_depth(circuit: Circuit, options: Options) -> list[_Candidate]:
         with suppress(LimitError):
             candidates += [candidate._replace(fewest=False) for candidate in _two_level(circuit, options)]
     for candidate in candidates:
-        is_textbook = len(circuit.inputs) <= _TEXTBOOK_INPUTS and candidate.size.units <= _TEXTBOOK_UNITS
+        is_small = len(circuit.inputs) <= _TEXTBOOK_INPUTS or (found and len(circuit.kinds) <= _TEXTBOOK_GATES)
+        is_textbook = is_small and candidate.size.units <= _TEXTBOOK_UNITS
         is_final = candidate.fewest or (is_textbook and options.effort != "high" and options.max_fanin is None)
         is_deep = options.shape == "shallow" and candidate.size.depth > 2
         if is_final and not is_deep and not limits.excesses(candidate.size, options):

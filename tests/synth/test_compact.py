@@ -12,6 +12,11 @@ import tcircuit
 from tcircuit.circuit import CircuitBuilder
 from tcircuit.convert import as_circuit
 from tcircuit.errors import LimitError, ProofError
+from tcircuit.prove.elaborate import elaborate
+from tcircuit.synth.compact.editor import Context
+from tcircuit.synth.compact.mapping import map_cuts
+from tcircuit.synth.compact.sweep import sweep
+from tcircuit.synth.compact.windows import Refitter
 from tcircuit.synth.draft import Draft
 
 
@@ -57,6 +62,15 @@ def test_a_comparison_of_a_count_is_one_unit(count, needed):
 def test_control_logic():
     assert compiled(circuits.priority_encoder(32)).size.units <= 16
     assert compiled(circuits.tangle(24, 120, seed=1)).size.units <= 90
+
+
+def test_a_window_is_refitted_from_its_table():
+    builder = CircuitBuilder(f"x{k}" for k in range(20))
+    x = list(builder.literals.values())
+    counts = [builder.table(x[k : k + 5], sum(1 << r for r in range(32) if r.bit_count() in (2, 3))) for k in (0, 15)]
+    netlist = map_cuts(sweep(elaborate(circuits.word(builder, counts)), context := Context(255, 64), 10_000), context)
+    refitted = Refitter(context, 10_000).refit(netlist, 4)
+    assert refitted.units == 4 < netlist.units
 
 
 def test_a_flat_sum_of_products_is_factored():

@@ -54,7 +54,7 @@ def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
             _tighten_sum(solver, space, define(space))
         elif kind == _ANYWHERE:
             if not _would_loop(space, signal):
-                _rewrite_widening(solver, space, signal, 1000)
+                _rewrite_widening(solver, space, signal, 3000)
         else:
             is_proved = rewrite_over_cut(solver, space, signal) or _rewrite_widening(solver, space, signal, 8000)
             if is_proved and kind == _TIGHT_OVER_CUT:
