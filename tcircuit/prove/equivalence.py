@@ -7,7 +7,7 @@ from tcircuit.circuit import FALSE, Circuit, CircuitBuilder
 from tcircuit.convert import as_circuit
 from tcircuit.errors import InputError, ProofError, UndecidedError
 from tcircuit.network import Network
-from tcircuit.prove.exhaustive import first_difference
+from tcircuit.prove.exhaustive import first_difference, on_every_row
 from tcircuit.prove.miter import Miter, join
 
 BUDGETS = {"fast": 6_000_000, "normal": 60_000_000, "high": 600_000_000}  # in steps
@@ -74,7 +74,7 @@ def _search(miter: Miter, effort: str) -> tuple[list[int] | None, str]:
     progress.advance("trying every row")
     number = first_difference(circuit, _never(circuit))
     row = None if number is None else [number >> k & 1 for k in reversed(range(inputs))]
-    return row, f"on all {1 << inputs:,} rows" if inputs else "on the only row"
+    return row, on_every_row(inputs)
 
 
 def _never(circuit: Circuit) -> Circuit:

@@ -18,3 +18,8 @@ def first_difference(source: Circuit, result: Circuit) -> int | None:
         if differ:
             return batch << low | (differ & -differ).bit_length() - 1
     return None
+
+
+def on_every_row(inputs: int) -> str:
+    """The words for this proof, which complete "Proved ..."."""
+    return f"on all {1 << inputs:,} rows" if inputs else "on the only row"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tcircuit.synth.draft import Draft
+from tcircuit.synth.draft import Draft, Weights
 from tcircuit.synth.limits import excesses
 from tcircuit.synth.options import Options
 
@@ -43,7 +43,7 @@ def tidied(draft: Draft) -> Draft:
             weights, threshold = result.units.pop()
             is_turned = (sum(weights.values()), weights[min(weights)]) < (0, 0)
             if is_turned:
-                weights, threshold = {node: -weight for node, weight in weights.items()}, 1 - threshold
+                weights, threshold = _negated(weights, threshold)
             key = (threshold, *(number for term in sorted(weights.items()) for number in term))
             if key not in known:
                 known[key] = result.add(((2 * node, weight) for node, weight in weights.items()), threshold)
@@ -70,11 +70,8 @@ def inlined(draft: Draft, options: Options) -> Draft:
             others, level = dict(units[k][0]), units[k][1]
             inner, threshold = units[node - first]
             if others.pop(node) < 0:
-                inner, threshold, level = (
-                    {source: -weight for source, weight in inner.items()},
-                    1 - threshold,
-                    level + 1,
-                )
+                inner, threshold = _negated(inner, threshold)
+                level += 1
             lowest, highest = (sum(w for w in inner.values() if sign * w > 0) for sign in (-1, 1))
             scale = max(threshold - lowest, highest - threshold + 1)
             merged = {source: scale * others.get(source, 0) + inner.get(source, 0) for source in others | inner}
@@ -82,6 +79,10 @@ def inlined(draft: Draft, options: Options) -> Draft:
         if fits(Draft(draft.inputs, trial, draft.outputs), options):
             units = trial
     return Draft(draft.inputs, units, draft.outputs).settled()[0]
+
+
+def _negated(weights: Weights, threshold: int) -> tuple[Weights, int]:
+    return {node: -weight for node, weight in weights.items()}, 1 - threshold
 
 
 def fits(draft: Draft, options: Options) -> bool:

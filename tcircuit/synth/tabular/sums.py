@@ -43,9 +43,7 @@ def folded(profile: Profile, options: Options) -> Draft | None:
     while True:
         drafts += [_sawtooth(draft, terms, profile.lowest, signs, inverted) for inverted in (0, 1)]
         shifts = range(1, min(len(signs), _LONGEST_FOLD, (options.max_weight or _LONGEST_FOLD) + 1))
-        repeats = (
-            shift for shift in shifts if (signs[shift : 2 * shift] * signs[: min(shift, len(signs) - shift)]).min() >= 0
-        )
+        repeats = (shift for shift in shifts if _repeats(signs, shift))
         shift = min(repeats, key=lambda shift: max(shift, len(signs) - shift), default=0)
         if not shift or max(shift, len(signs) - shift) > 0.8 * len(signs):
             return best(drafts, options)
@@ -53,6 +51,11 @@ def folded(profile: Profile, options: Options) -> Draft | None:
         lower, upper, signs = signs[:shift], signs[shift:], np.zeros(max(shift, len(signs) - shift), np.int64)
         signs[:shift] = lower
         signs[: len(upper)] |= upper
+
+
+def _repeats(signs: Ints, shift: int) -> bool:
+    """Whether the sums from `shift` up can be laid on the lowest ones, with no true sum on a false one."""
+    return bool((signs[shift : 2 * shift] * signs[: min(shift, len(signs) - shift)]).min() >= 0)
 
 
 def _sawtooth(start: Draft, terms: list[tuple[int, int]], lowest: int, signs: Ints, inverted: int) -> Draft:

@@ -53,7 +53,7 @@ class _Cover(Clauses):
         if not self._holds([*self.wanted, self.is_uncovered]):
             return False
         product = [literal for literal in self._solver.get_model() if literal in self.inputs]
-        for dropped in [0, *product]:
+        for dropped in [0, *product]:  # first none, since the solver's core alone drops many
             if not dropped or dropped in product:
                 rest = [literal for literal in product if literal != dropped]
                 if not self._holds([*self.barred, *rest]):
@@ -98,9 +98,10 @@ def _merged(products: Sequence[Product], options: Options) -> Iterator[tuple[Pro
     left = dict.fromkeys(products)
     for common, literals in sorted(families.items(), key=lambda family: -len(family[1])):
         either = [literal for literal in literals if common | {literal} in left]
-        either = either[: options.max_weight if common else None][
-            : options.max_fanin and max(0, options.max_fanin - len(common))
-        ]
+        if common:  # each common literal weighs as much as the whole OR
+            either = either[: options.max_weight]
+        if options.max_fanin:
+            either = either[: max(0, options.max_fanin - len(common))]
         if len(either) > 1:
             yield common, either
             for literal in either:

@@ -20,12 +20,14 @@ from tcircuit.synth.tabular.separator import Separator
 from tcircuit.synth.tabular.workbench import HEAVIEST
 from tcircuit.synth.two_level import written
 from tcircuit.tables import Bits
+from tcircuit.tabulation import values_on
 
 MOST_PRODUCTS = 4096  # for one output
 _MOST_SUMS = 1 << 14
 _ROWS = 2048
 _FEW_UNITS = 3  # which no cover beats, if one unit does not do
 _MOST_INPUTS_LEARNED, _MOST_GUESSES = 128, 60
+_MOST_INPUTS_PROBED = 2048  # by flipping each in turn
 
 
 def synthesize(cone: Circuit, options: Options) -> tuple[Draft, bool] | None:
@@ -55,6 +57,7 @@ def synthesize(cone: Circuit, options: Options) -> tuple[Draft, bool] | None:
         return None
     if len(found.units) != 1:
         return found, not found.units
+    # The rows with the unit's highest and lowest sums tell a wide AND or OR from a constant.
     highest = np.array([found.units[0][0].get(node, 0) > 0 for node in range(1, cone.first_gate)])
     rows = np.column_stack([rows, highest, ~highest])
     return found, not _wires(rows, _signs(cone, rows))
@@ -95,17 +98,14 @@ def _random_rows(count: int) -> Bits:
 
 def _signs(cone: Circuit, rows: Bits) -> tables.Ints:
     """Per row: 1 where the output is true, -1 where it is false and 0 where it is left open."""
-    many = rows.shape[1]
-    found = cone.simulate([tables.pack(line) for line in rows], many, cone.drivers + cone.dont_cares)
-    true, is_open = (tables.unpack(table, many.bit_length())[:many] for table in found)
-    return np.where(is_open, 0, np.where(true, 1, -1))
+    return np.array([-1, 1, 0]).take(values_on(cone, rows.T.view(np.int8))[:, 0])
 
 
 def _wires(rows: Bits, signs: tables.Ints) -> list[Draft]:
     """A few of the networks with no unit that agree with the rows. If there are none, a unit is needed."""
     lines = np.vstack([np.zeros(len(signs), np.bool_), np.ones(len(signs), np.bool_), rows])
     agreeing = np.flatnonzero((lines == (signs > 0))[:, signs != 0].all(1))[:3].tolist()
-    return [Draft(len(rows), [], [max(k, 2 * k - 2)]) for k in agreeing]
+    return [Draft(len(rows), [], [k if k < 2 else 2 * (k - 1)]) for k in agreeing]  # the constants, then the inputs
 
 
 def _widest_gate(cone: Circuit) -> tuple[list[int], int]:
@@ -184,7 +184,7 @@ def _is_hopeless(cone: Circuit, most: int) -> bool:
     most one row in 2**k, so the mean of 2**k is a lower bound on the number of products.
     """
     count, many = len(cone.inputs), 64
-    if count > 2048:
+    if count > _MOST_INPUTS_PROBED:
         return False
     rows = np.random.default_rng(0).random((count, many, 1)) < 0.5
     signs = _signs(cone, (rows ^ np.eye(count, count + 1, dtype=np.bool_)[:, None]).reshape(count, -1))
