@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from tcircuit.jit import kernel
 
+_BLOCK = 128  # examples whose signs are gathered at once, since late epochs have a mistake in few blocks
+
 
 @kernel
 def run_epochs(
@@ -17,13 +19,17 @@ def run_epochs(
     """Run until an epoch is clean, `mistakes` is full or `most` updates are made. Returns the number of epochs."""
     for epoch in range(len(mistakes)):
         made = 0
-        for r in range(len(slack)):
-            if slack[r] < 0:
-                made += 1
-                times[r] += 1
-                row = gram[r]
-                for k in range(len(slack)):
-                    slack[k] += row[k]
+        for start in range(0, len(slack), _BLOCK):
+            block, signs = slack[start : start + _BLOCK], np.int32(0)
+            for k in range(len(block)):
+                signs = np.int32(signs | block[k])
+            for r in range(start, start + len(block) if signs < 0 else start):
+                if slack[r] < 0:
+                    made += 1
+                    times[r] += 1
+                    row = gram[r]
+                    for k in range(len(slack)):
+                        slack[k] += row[k]
         mistakes[epoch] = made
         most -= made
         if made == 0 or most <= 0:

@@ -88,7 +88,10 @@ def test_wide_units_are_relearned_from_counterexamples(weights, threshold):
 def test_the_compiled_loop_makes_the_very_same_updates(monkeypatch, chosen):
     def run():
         wide = training.on_counterexamples([1, 2, 4, 8, 16, -1, -2, -4, -8, -16], 1, Settings(**chosen))
-        return wide, tcircuit.learn(one_unit(FIBONACCI[:7], 17), **chosen).units[0].training
+        many = (
+            tcircuit.learn("[a + 2b + 3c + 5d + 8e - 2f - 3g - 4h - i >= 3]", single=True, **chosen).units[0].training
+        )
+        return wide, many, tcircuit.learn(one_unit(FIBONACCI[:7], 17), **chosen).units[0].training
 
     monkeypatch.setattr(perceptron, "_WORTH_COMPILING", 0)
     compiled = run()
