@@ -11,7 +11,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from circuits import adder
 
 import tcircuit
 
@@ -42,7 +41,6 @@ def run_script(cli, text):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_examples(cli, page):
-    tcircuit.compile(adder(4), shape="gates").save("adder.blif")
     shutil.copytree(ROOT / "examples", "examples")
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL)
     assert blocks
