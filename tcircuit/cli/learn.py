@@ -11,7 +11,7 @@ from tcircuit.cli.console import print_json, warn
 from tcircuit.errors import InputError
 from tcircuit.learning import Learning, Settings, learn
 from tcircuit.learning.settings import Fire, Order, RuleName
-from tcircuit.write import WriteOptions, plots, render_all
+from tcircuit.write import plots, render_all
 from tcircuit.write.files import write_whole
 
 
@@ -61,8 +61,7 @@ def _write(result: Learning, args: Namespace) -> list[Path]:
     if args.output or args.plot:
         progress.advance("writing")
     if result.network is not None and args.output:
-        chosen = WriteOptions(only=args.only, show=args.show, bipolar=args.bipolar, activation=args.activation)
-        contents, notes = render_all(result.network, args.output, chosen)
+        contents, notes = render_all(result.network, args.output, options.write_options(args))
     elif args.output:
         notes.append("learning failed, so no network was written")
     if args.plot and (result.equivalent or not args.plot.is_file()):

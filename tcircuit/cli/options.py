@@ -15,6 +15,7 @@ from tcircuit.synth.options import Effort, Options, Shape
 
 if TYPE_CHECKING:
     from tcircuit.read import ReadOptions
+    from tcircuit.write import WriteOptions
 
 SOURCE_HELP = "a formula, a file with a known extension, or - for standard input"
 
@@ -99,6 +100,12 @@ def compile_options(args: Namespace) -> Options:
     return Options(args.shape, args.effort, args.max_weight, args.max_fanin, args.max_depth, args.layered)
 
 
+def write_options(args: Namespace) -> "WriteOptions":
+    from tcircuit.write import WriteOptions
+
+    return WriteOptions(only=args.only, show=args.show, bipolar=args.bipolar, activation=args.activation)
+
+
 def read(args: Namespace, source: str | None = None) -> Circuit | Network:
     """Read a SOURCE (by default the only one) and print its reader's notes. No `-o` may name the same file."""
     from tcircuit.read import read_source
@@ -136,9 +143,8 @@ def save(network: Network, args: Namespace, paths: list[Path] | None = None) -> 
     """Write every file (by default those of `-o`), all or none, and print the writers' notes."""
     if not (paths or args.output):
         return
-    from tcircuit.write import WriteOptions, save_all
+    from tcircuit.write import save_all
 
     progress.advance("writing")
-    options = WriteOptions(only=args.only, show=args.show, bipolar=args.bipolar, activation=args.activation)
-    for note in save_all(network, paths or args.output, options):
+    for note in save_all(network, paths or args.output, write_options(args)):
         warn(f"note: {note}")
