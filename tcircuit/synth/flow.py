@@ -168,7 +168,7 @@ def _compares(source: Circuit) -> Callable[[Circuit], str]:
     def prove(result: Circuit) -> str:
         from tcircuit.prove.equivalence import compare
 
-        verdict = compare(source, result, by_position=True)
+        verdict = compare(source, result, by_position=True, effort="high")
         if not verdict.proof:
             raise ProofError("the network differs from its source")
         return verdict.proof

@@ -7,7 +7,7 @@ import numpy as np
 from tcircuit.jit import Array, Record, inner, kernel
 from tcircuit.netlist import Inequality
 from tcircuit.prove.certificate import encoded
-from tcircuit.synth.compact.claims import load_gate, log_tighten, open_window, rewrite, rewrite_over_cut
+from tcircuit.synth.compact.claims import LARGEST_WINDOW, load_gate, log_tighten, open_window, rewrite, rewrite_over_cut
 from tcircuit.synth.compact.editor import Editor
 from tcircuit.synth.compact.solver import REFUTED, SATISFIED
 from tcircuit.synth.compact.space import Space, add_term, define, edges_of, install, propose_edges, should_pause
@@ -65,7 +65,7 @@ def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
 @inner
 def _rewrite_widening(solver: Record, space: Space, signal: int, conflicts: int) -> bool:
     outcome, edges = SATISFIED, 256
-    while outcome == SATISFIED and edges <= 4096:
+    while outcome == SATISFIED and edges <= LARGEST_WINDOW:
         outcome, edges = rewrite(solver, space, signal, edges, conflicts), 4 * edges
     return outcome == REFUTED
 

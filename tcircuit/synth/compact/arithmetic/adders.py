@@ -77,14 +77,22 @@ def ripple_carries(netlist: Netlist, context: Context) -> Netlist:
     signals = defaultdict(list)
     for signal, row in enumerate(rows):
         signals[row.tobytes()].append(signal)
-    proposals = Proposals(editor)
+    # A carry agrees on most patterns with the carries out of the last few columns, which no sum reads.
+    read_by_sums = {leaf for found in cuts.parities.values() for leaves, _ in found for leaf in leaves}
+    read_by_sums.update((netlist.outputs >> 1).tolist())
+    guesses = []
     for signs, threshold in _MAJORITY_OF:
         a, b, c = (rows[k] if sign > 0 else ~rows[k] for k, sign in zip(np.array(lacking).T, signs, strict=True))
         for leaves, row in zip(lacking, a & b | c & (a | b), strict=True):
             matches = signals.get(row.tobytes(), [])
             if 0 not in matches and not set(leaves).intersection(matches):
-                for signal in (s for s in matches[-3:] if s > netlist.inputs):
-                    proposals.guess(signal, (dict(zip(leaves, signs, strict=True)), threshold))
+                likeliest = [s for s in matches if s in read_by_sums] or matches
+                gate = dict(zip(leaves, signs, strict=True)), threshold
+                guesses += [(signal, gate) for signal in likeliest[-3:] if signal > netlist.inputs]
+    proposals = Proposals(editor)
+    # Latest first: two carries of one prefix tree are easier to relate than one of them and a long ripple.
+    for signal, gate in sorted(guesses, key=lambda guess: -guess[0]):
+        proposals.guess(signal, gate)
     proposals.apply("finding carries")
     return editor.finish()
 
