@@ -40,6 +40,7 @@ class Netlist(NamedTuple):
     thresholds: NDArray[np.int64]
     tight: NDArray[np.bool_]
     outputs: NDArray[np.int64]  # literals
+    origin: object = None  # the circuit that it is proved equal to, if any; only `prove` sets this
 
     @staticmethod
     def of(inputs: int, gates: Iterable[Inequality], outputs: Iterable[int]) -> "Netlist":

@@ -1,4 +1,4 @@
-"""The checker. The optimiser never returns a netlist: it hands over steps, and the checker builds what they prove."""
+"""The checker. A pass of the optimiser hands over steps, and the checker builds the netlist that they prove."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ class Checker:
     """Holds one true gate for each signal. The gates may form a cycle on the way, but not in the result."""
 
     def __init__(self, netlist: Netlist) -> None:
-        self._outputs = netlist.outputs
+        self._outputs, self._origin = netlist.outputs, netlist.origin
         counts = np.diff(netlist.starts)
         heads = np.column_stack([counts, netlist.thresholds])
         pool = np.insert(netlist.terms, netlist.starts[:-1], heads, axis=0).ravel()
@@ -70,7 +70,8 @@ class Checker:
         terms = rows[np.repeat(heads + 1 - starts[:-1], counts) + np.arange(starts[-1])]
         terms[:, 0] = numbers[terms[:, 0]]
         tight = signals["tight"][kept] != 0
-        return Netlist(inputs, starts, terms, thresholds, tight, 2 * numbers[outputs >> 1] + (outputs & 1))
+        outputs = 2 * numbers[outputs >> 1] + (outputs & 1)
+        return Netlist(inputs, starts, terms, thresholds, tight, outputs, self._origin)
 
     def _past_buffers(self) -> NDArray[np.int64]:
         """The outputs, with each that is a constant, buffer or inverter moved one step back."""

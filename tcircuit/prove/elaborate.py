@@ -24,7 +24,8 @@ def elaborate(circuit: Circuit, max_weight: int = HEAVIEST, max_fanin: int = WID
             moved.append(_tree(gates.either, literals, FALSE) ^ (kind == Gate.NOR))
         else:
             moved.append(_tree(gates.both, literals, TRUE) ^ (kind != Gate.AND))
-    return Netlist.of(len(circuit.inputs), gates, (moved[d >> 1] ^ d & 1 for d in circuit.drivers))
+    netlist = Netlist.of(len(circuit.inputs), gates, (moved[d >> 1] ^ d & 1 for d in circuit.drivers))
+    return netlist._replace(origin=circuit)
 
 
 def _positive(literals: Sequence[int], weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]], int]:

@@ -13,6 +13,7 @@ from tcircuit.circuit import CircuitBuilder
 from tcircuit.convert import as_circuit
 from tcircuit.errors import LimitError, ProofError
 from tcircuit.prove.elaborate import elaborate
+from tcircuit.synth.compact import search
 from tcircuit.synth.compact.editor import Context
 from tcircuit.synth.compact.mapping import map_cuts
 from tcircuit.synth.compact.sweep import sweep
@@ -35,6 +36,7 @@ def compiled(circuit, shape="compact", **options):
     [
         (circuits.adder, 28, 32),
         (circuits.prefix_adder, 28, 32),
+        (circuits.prefix_adder, 126, 144),
         (circuits.multiplier, 10, 129),
         (circuits.booth_multiplier, 10, 131),
         (circuits.equality, 32, 9),
@@ -148,6 +150,22 @@ def test_a_fault_after_the_optimiser_is_caught(monkeypatch, shape):
     monkeypatch.setattr(Draft, "finish", faulty)
     with pytest.raises(ProofError):
         tcircuit.compile(circuits.adder(10), shape=shape, effort="fast")
+
+
+def test_a_netlist_that_the_checker_did_not_build_is_caught(monkeypatch):
+    circuit = circuits.adder(10)
+    forgeries = [elaborate(circuits.adder(10)), (own := elaborate(circuit))._replace(outputs=own.outputs ^ 1)]
+    for forgery in forgeries:
+        monkeypatch.setattr(search, "optimise", lambda *_, forgery=forgery: [forgery])
+        with pytest.raises(ProofError, match="did not begin at the source"):
+            tcircuit.compile(circuit)
+
+
+def test_one_unit_is_not_the_fewest_where_dont_cares_might_allow_a_wire():
+    builder = CircuitBuilder(f"x{k}" for k in range(17))
+    circuit = builder.build([("y", builder.all_of([2, 4]))], {"y": builder.all_of([2, 5])})
+    network = tcircuit.compile(circuit)
+    assert network.size.units == 0 or not network.provenance.fewest
 
 
 def test_every_process_writes_the_same_bytes(tmp_path):

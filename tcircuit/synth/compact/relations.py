@@ -17,7 +17,6 @@ from tcircuit.synth.compact.space import PATTERNS, Space, add_term, define, edge
 # In the LP's record, which is idle meanwhile: `values` holds the divisors and then the target, `inverse` the factor,
 # `basis` the divisor of each of its rows, `column` the target's coordinates and `multipliers` the coefficients.
 _TARGET, _UNIT = INPUTS - 1, INPUTS - 2
-MOST_DIVISORS = INPUTS - 2
 
 
 @inner
