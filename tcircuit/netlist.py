@@ -8,6 +8,8 @@ reader can take that sum in its place.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -75,3 +77,10 @@ class Netlist(NamedTuple):
         starts, terms = self.starts.tolist(), list(zip(*self.terms.T.tolist(), strict=True))
         for signal, threshold in enumerate(self.thresholds.tolist()[self.inputs + 1 :], self.inputs + 1):
             yield terms[starts[signal] : starts[signal + 1]], threshold
+
+    def supports(self) -> list[int]:
+        """For each signal, a bit for each input that its gates read. Input k is bit k."""
+        supports = [1 << signal for signal in range(self.inputs + 1)]
+        for terms, _ in self.gates():
+            supports.append(reduce(or_, (supports[source] for source, _ in terms), 0))
+        return supports

@@ -167,6 +167,19 @@ def comparator(bits):
     return word(builder, [above])
 
 
+def tree_comparator(bits):
+    """Whether one signed word is at most another, by a balanced tree."""
+    builder, a, b = operands(bits)
+    a[-1], b[-1] = b[-1], a[-1]
+    spans = [(builder.all_of([x, y ^ 1]), builder.gate(Gate.XOR, [x, y]) ^ 1) for x, y in zip(a, b, strict=True)]
+    while len(spans) > 1:
+        spans = [
+            (builder.any_of([above, builder.all_of([same, low_above])]), builder.all_of([same, low_same]))
+            for (low_above, low_same), (above, same) in zip(spans[::2], spans[1::2], strict=True)
+        ]
+    return word(builder, [spans[0][0] ^ 1])
+
+
 def parity(count):
     builder = CircuitBuilder(f"x{k}" for k in range(count))
     odd = 0

@@ -40,7 +40,8 @@ def compiled(circuit, shape="compact", **options):
         (circuits.multiplier, 10, 129),
         (circuits.booth_multiplier, 10, 131),
         (circuits.equality, 32, 9),
-        (circuits.comparator, 24, 5),
+        (circuits.comparator, 24, 3),
+        (circuits.tree_comparator, 32, 4),
     ],
 )
 def test_arithmetic_is_rebuilt_from_words(build, size, units, effort):

@@ -46,11 +46,12 @@ class Editor:
         self._make_room()
         link(self.space, netlist.outputs)
 
-    def simulate(self) -> NDArray[np.uint8]:
-        """Draw new patterns and return every signal's. The gates must still be in topological order."""
+    def simulate(self, inputs: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
+        """Every signal's patterns, from the inputs' or from new ones. The gates must still be in topological order."""
+        inputs = input_patterns(self.netlist.inputs, self.context.random) if inputs is None else inputs
         if len(self.space.patterns) < len(self.space.signals):
             self.space = self.space._replace(patterns=np.zeros((len(self.space.signals), PATTERNS), np.uint8))
-        self.space.patterns[1 : self.netlist.inputs + 1] = input_patterns(self.netlist.inputs, self.context.random)
+        self.space.patterns[1 : self.netlist.inputs + 1] = inputs
         simulate(self.space, self.context.lp["sums"])
         patterns: NDArray[np.uint8] = self.space.patterns[: self.space.state["signals"]]
         return patterns

@@ -7,6 +7,7 @@ from tcircuit.circuit import Circuit
 from tcircuit.netlist import Netlist
 from tcircuit.prove.elaborate import elaborate
 from tcircuit.synth.compact.arithmetic.adders import find_adders, ripple_carries
+from tcircuit.synth.compact.arithmetic.comparators import rebuild_comparators
 from tcircuit.synth.compact.arithmetic.equalities import rebuild_equalities
 from tcircuit.synth.compact.arithmetic.votes import rebuild_votes
 from tcircuit.synth.compact.arithmetic.words import rebuild_words
@@ -73,8 +74,11 @@ class Starts:
             return []
         adders = find_adders(ripple_carries(graph, context), context)
         adders = rebuild_votes(self._circuit, adders, context)
+        compared = rebuild_comparators(adders, context)
+        if compared.units < adders.units:  # not so where its gates are shared, as with a subtraction
+            adders = sweep(compared, context, 0)
         if adders.tight.sum() <= (0 if self._is_small else adders.units // 100):
-            return [adders] if adders.units < graph.units // 2 else []
+            return [adders] if adders.units < graph.units else []
         ways = (False, True) if self._is_small else (False,)
         words = (sweep(rebuild_words(adders, context, way), context, 0) for way in ways)
         found = [adders, *(rebuild_equalities(rebuild_votes(self._circuit, n, context), context) for n in words)]

@@ -74,22 +74,13 @@ def _guesses(circuit: Circuit, netlist: Netlist, context: Context) -> dict[int, 
         runs = [run if value & 1 else run ^ ones for run in runs]
         if literal >> 1 <= count or any(run & run + 1 or run in (0, ones) for run in runs):
             continue
-        supports = supports or _supports(netlist)
+        supports = supports or netlist.supports()
         voters = [k for k in range(count) if supports[literal >> 1] >> k + 1 & 1]
         needed = {int((ts[voters] < run.bit_length()).sum()) for ts, run in zip(turns, runs, strict=True)}
         if len(needed) == 1 and len(voters) >= _LEAST_VOTERS and 1 < min(needed) < len(voters):
             sign = 1 - 2 * ((value ^ literal) & 1)
             guesses[literal >> 1] = {k + 1: sign for k in voters}, min(needed) if sign > 0 else 1 - min(needed)
     return guesses
-
-
-def _supports(netlist: Netlist) -> list[int]:
-    supports = [1 << signal for signal in range(netlist.inputs + 1)]
-    for terms, _ in netlist.gates():
-        supports.append(0)
-        for source, _ in terms:
-            supports[-1] |= supports[source]
-    return supports
 
 
 def _pushed_forward(graph: Graph, votes: dict[int, int], output: int) -> tuple[dict[int, int], int, int] | None:
