@@ -64,8 +64,10 @@ def _apply(space: Space, at: int, solver: Record, entries: Array) -> int:
 
 @inner
 def _rewrite_widening(solver: Record, space: Space, signal: int, conflicts: int) -> bool:
+    """Large windows are given up once the pass has used its share of work, since false guesses try them all."""
+    is_affordable = space.state.work < 30_000_000 + 1000 * space.state.signals
     outcome, edges = SATISFIED, 256
-    while outcome == SATISFIED and edges <= LARGEST_WINDOW:
+    while outcome == SATISFIED and edges <= (LARGEST_WINDOW if is_affordable else 1024):
         outcome, edges = rewrite(solver, space, signal, edges, conflicts), 4 * edges
     return outcome == REFUTED
 

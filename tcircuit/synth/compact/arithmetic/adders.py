@@ -86,7 +86,7 @@ def ripple_carries(netlist: Netlist, context: Context) -> Netlist:
         for leaves, row in zip(lacking, a & b | c & (a | b), strict=True):
             matches = signals.get(row.tobytes(), [])
             if 0 not in matches and not set(leaves).intersection(matches):
-                likeliest = [s for s in matches if s in read_by_sums] or matches
+                likeliest = sorted(matches, key=read_by_sums.__contains__)
                 gate = dict(zip(leaves, signs, strict=True)), threshold
                 guesses += [(signal, gate) for signal in likeliest[-3:] if signal > netlist.inputs]
     proposals = Proposals(editor)
