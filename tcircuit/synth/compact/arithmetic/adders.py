@@ -6,6 +6,7 @@ Any of the signals may be inverted. A lone XOR is a half adder whose carry nothi
 """
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -56,6 +57,7 @@ class _Cuts:
             if (shape := (tuple(map(weights.__getitem__, leaves)), threshold)) in _MAJORITY_OF:
                 self.carries[leaves].append((signal, shape))
 
+    @cached_property
     def full_adders(self) -> set[Leaves]:
         return {v for found in self.parities.values() for v, _ in found if len(v) == 3 and v in self.carries}
 
@@ -123,7 +125,7 @@ def find_adders(netlist: Netlist, context: Context) -> Netlist:
 
 def _lone_carries(cuts: _Cuts) -> dict[int, Inequality]:
     """Majorities that have no sum, and mostly read adders."""
-    triples = cuts.full_adders()
+    triples = cuts.full_adders
     added = {*cuts.parities, *(signal for leaves in triples for signal, _ in cuts.carries[leaves])}
     candidates = ((*found, v) for v, carries in cuts.carries.items() if len(v) == 3 for found in carries)
     lone = {}
@@ -137,7 +139,7 @@ def _lone_carries(cuts: _Cuts) -> dict[int, Inequality]:
 def _cover(netlist: Netlist, cuts: _Cuts, lone: dict[int, Leaves]) -> tuple[dict[int, tuple[Leaves, int]], list[int]]:
     """From the outputs back: the sums to box, and how much each signal is needed once they are (most by adders)."""
     needed = np.bincount(netlist.outputs >> 1, minlength=netlist.signals).tolist()
-    triples = cuts.full_adders()
+    triples = cuts.full_adders
     majorities = lone | {signal: leaves for leaves in sorted(triples) for signal, _ in cuts.carries[leaves]}
     starts, sources = netlist.starts.tolist(), netlist.terms[:, 0].tolist()
     sums = {}

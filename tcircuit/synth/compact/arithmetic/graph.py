@@ -32,10 +32,11 @@ class Graph:
         self.is_output = np.isin(np.arange(netlist.signals), netlist.outputs >> 1)
         areas = np.where(netlist.tight, 0.35, np.where(np.diff(netlist.starts) == 2, 0.35, 1.0))
         sums = np.repeat(netlist.tight, np.diff(netlist.starts))
-        areas[netlist.terms[sums & (abs(netlist.terms[:, 1]) == 2), 0]] = 1
+        carries = netlist.terms[sums & (abs(netlist.terms[:, 1]) == 2), 0]
+        areas[carries] = 1
         self.areas: list[float] = np.where(self.is_output, 1, areas).tolist()
         self.is_added: list[bool] = netlist.tight.tolist()  # whether an adder makes it
-        for carry in netlist.terms[sums & (abs(netlist.terms[:, 1]) == 2), 0].tolist():
+        for carry in carries.tolist():
             self.is_added[carry] = True
         # A signal's lead is the latest signal without a relation that it expands to, with its coefficient.
         self.leads: dict[int, tuple[int, float]] = {}
