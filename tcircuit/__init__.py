@@ -15,6 +15,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "Network",
+    "Register",
     "TcircuitError",
     "UndecidedError",
     "Unit",
@@ -33,12 +34,14 @@ if TYPE_CHECKING:
     from tcircuit.api import compile, compile_many, explain, learn, load, parse, tradeoff, verify
     from tcircuit.model.circuit import Circuit
     from tcircuit.model.network import Network, Unit
+    from tcircuit.model.state import Register
     from tcircuit.prove.equivalence import Verdict
 else:
     # A name is loaded on first use, so that the command line pays only for what its command needs.
     _HOMES = {
         "Circuit": "model.circuit",
         "Network": "model.network",
+        "Register": "model.state",
         "Unit": "model.network",
         "Verdict": "prove.equivalence",
     }

@@ -40,11 +40,17 @@ class Port(NamedTuple):
         return sum(bit << k for k, bit in enumerate(bits)) - ((self.signed and bits[-1]) << len(bits))
 
 
+def whole_ports(ports: Iterable[Port], inputs: Iterable[str], outputs: Iterable[str]) -> tuple[Port, ...]:
+    """The ports of which every bit is among these. That leaves out the clock's, since a clock is no input."""
+    bits = {"input": set(inputs), "output": set(outputs)}
+    return tuple(port for port in ports if bits[port.direction].issuperset(port.bits))
+
+
 def buses(names: Sequence[str], direction: Direction, declared: Iterable[Port] = ()) -> list[Port]:
     """The ports among `names` that hold numbers: as they were declared or else, from the names alone, unsigned with
     the lowest index least significant. Such a bus has no gap, and no other port has its name.
     """
-    ports = [port for port in declared if port.direction == direction]
+    ports = [port for port in whole_ports(declared, names, names) if port.direction == direction]
     covered = {bit for port in ports for bit in port.bits}
     indices: dict[str, list[int]] = {}
     for name in names:

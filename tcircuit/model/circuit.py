@@ -1,6 +1,6 @@
-"""The logic that was asked for: a combinational circuit, gate for gate as its source wrote it.
+"""The logic that was asked for: a circuit, gate for gate as its source wrote it.
 
-Node 0 is the constant 0, nodes 1 to n are the inputs, and the gates follow in topological order.
+Node 0 is the constant 0, nodes 1 to n are the inputs and then any registers, and the gates follow in topological order.
 A *literal* is `2 * node + inverted`, so 0 is false and 1 is true. An inverted literal is a bubble on a wire and
 costs nothing in any shape; a NOT gate is one that the source spelled out.
 
@@ -9,16 +9,20 @@ A *table* is an int whose bit r is the value on row r. Rows count up with the fi
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_, or_, xor
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tcircuit.model.buses import Port
+from tcircuit.model.buses import Port, whole_ports
+from tcircuit.model.state import Clock, Latch, Register, suffixed
+
+if TYPE_CHECKING:
+    from tcircuit.model.state.machine import Machine
 
 FALSE, TRUE = 0, 1
 _MINTERMS_SPELLED_OUT = 256  # a table with more true rows becomes a decision diagram
@@ -64,13 +68,50 @@ class Circuit:
     files: tuple[str, ...] = ()  # those that were read besides the source itself
     ports: tuple[Port, ...] = ()  # as the source declares them, if it does
     listing: Listing | None = None  # the same function, if the source is a table
+    registers: tuple[Register[int], ...] = ()
+    clock: Clock | None = None  # if the source has a port for it
+    machine: "Machine | None" = None  # the same behaviour, if the source is a state table
+    latches: tuple[Latch, ...] = ()  # those that were cut: the last inputs, whose next values are the last outputs
 
     def __repr__(self) -> str:
-        return f"<Circuit: {len(self.inputs)} inputs, {len(self.kinds)} gates, {len(self.outputs)} outputs>"
+        state = f"{len(self.registers)} registers, " if self.registers else ""
+        return f"<Circuit: {len(self.inputs)} inputs, {state}{len(self.kinds)} gates, {len(self.outputs)} outputs>"
+
+    @cached_property
+    def first_gate(self) -> int:
+        return len(self.inputs) + len(self.registers) + 1
 
     @property
-    def first_gate(self) -> int:
-        return len(self.inputs) + 1
+    def core(self) -> "Circuit":
+        """One step, with the same nodes: the registers are the last inputs, and their next values the last outputs."""
+        if not (self.registers or self.clock or self.machine):
+            return self
+        names = tuple(register.name for register in self.registers)
+        return replace(
+            self,
+            inputs=self.inputs + names,
+            outputs=(*self.outputs, *suffixed(names, "_next", self.inputs + names + self.outputs)),
+            drivers=(*self.drivers, *(register.next for register in self.registers)),
+            dont_cares=self.dont_cares + (FALSE,) * len(names),
+            ports=whole_ports(self.ports, self.inputs, self.outputs),
+            registers=(),
+            clock=None,
+            machine=None,
+            latches=tuple(Latch(name, initial, self.clock) for name, _, initial in self.registers),
+        )
+
+    def with_registers(self, initial: Sequence[int]) -> "Circuit":
+        """The circuit of which this is the core, with a register for each initial value."""
+        inputs, outputs = len(self.inputs) - len(initial), len(self.outputs) - len(initial)
+        return replace(
+            self,
+            inputs=self.inputs[:inputs],
+            outputs=self.outputs[:outputs],
+            drivers=self.drivers[:outputs],
+            dont_cares=self.dont_cares[:outputs],
+            registers=tuple(map(Register, self.inputs[inputs:], self.drivers[outputs:], initial)),
+            latches=(),
+        )
 
     def gates(self) -> Iterable[tuple[int, int, list[int]]]:
         """Each gate's node, kind and fanin literals, in order."""
@@ -79,7 +120,7 @@ class Circuit:
             yield self.first_gate + g, kind, fanins[starts[g] : starts[g + 1]]
 
     def simulate(self, columns: Sequence[int], rows: int, literals: Sequence[int]) -> list[int]:
-        """The values of `literals` on `rows` rows at once. Bit r of `columns[i]` is input i on row r."""
+        """The values of `literals` on `rows` rows at once. Bit r of `columns[i]` is node i + 1 on row r."""
         ones = (1 << rows) - 1
         values = [0, *columns]
         readers = np.bincount(self.fanins >> 1, minlength=self.first_gate + len(self.kinds)).tolist()
@@ -165,6 +206,16 @@ class CircuitBuilder:
     def threshold(self, fanins: Iterable[int], weights: Iterable[int], threshold: int) -> int:
         self._thresholds[len(self._kinds)] = (tuple(weights), threshold)
         return self.gate(Gate.THRESHOLD, fanins)
+
+    def include(self, circuit: Circuit, sources: Iterable[int]) -> list[int]:
+        """Copy a circuit's gates, which read `sources` for its inputs and registers. Returns each node's literal."""
+        moved = [FALSE, *sources]
+        for node, kind, fanins in circuit.gates():
+            if kind == Gate.THRESHOLD:
+                moved.append(self.threshold(remapped(fanins, moved), *circuit.thresholds[node - circuit.first_gate]))
+            else:
+                moved.append(self.gate(Gate(kind), remapped(fanins, moved)))
+        return moved
 
     def all_of(self, literals: Sequence[int]) -> int:
         """An AND, with no gate for fewer than two operands."""

@@ -51,6 +51,11 @@ def evaluate(network: Network, rows: ArrayLike, signals: Sequence[str]) -> Value
     return result if given.ndim == 2 else result[0]
 
 
+def checked_rows(rows: ArrayLike, names: Sequence[str]) -> Values:
+    """A table of 0 and 1 with a column for each name, or else an InputError."""
+    return _as_bits(np.atleast_2d(_as_array(rows, names)), 0, names)
+
+
 def all_rows(count: int, start: int = 0, stop: int | None = None) -> Values:
     """The rows of a truth table of `count` inputs, or a range of them. The first input is the most significant."""
     numbers = np.arange(start, 1 << count if stop is None else stop, dtype=">u8")

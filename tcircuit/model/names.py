@@ -36,7 +36,7 @@ class Namespace:
 
 
 class Nets(NamedTuple):
-    signals: dict[str, str]  # by input and unit
+    signals: dict[str, str]  # by input, register and unit
     outputs: list[str]  # an output that has its source's net needs no buffer
     namespace: Namespace
 
@@ -56,7 +56,7 @@ def nets(network: Network, spell: Spelling, notes: list[str], *, shares_inputs: 
         if is_shared:
             signals[name] = outputs[-1]
     note_renamed(ports, [*(signals[name] for name in network.inputs), *outputs], notes)
-    signals |= {name: namespace.claim(name) for name, _, _ in network.units if name not in signals}
+    signals |= {name: namespace.claim(name) for name in network.layers if name not in signals}
     return Nets(signals, outputs, namespace)
 
 

@@ -1,17 +1,18 @@
-"""The answer: a feed-forward network of threshold units with integer weights."""
+"""The answer: a network of threshold units with integer weights, in which every loop passes through a register."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from operator import index
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from tcircuit.errors import InputError
-from tcircuit.model.buses import Port
+from tcircuit.model.buses import Port, whole_ports
 from tcircuit.model.certificate import Certificate
+from tcircuit.model.state import Clock, Register, Timing, suffixed
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -20,8 +21,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
+    from tcircuit.model.state.simulation import Simulator
+
 Show = Literal["bias", "threshold"]
 Activation = Literal["step", "relu", "sigmoid", "tanh"]
+MOST_TICKS = 1_000_000  # of a period or a latency
 
 
 class Unit(NamedTuple):
@@ -34,7 +38,7 @@ class Unit(NamedTuple):
 
 class Output(NamedTuple):
     name: str
-    source: str  # an input or a unit
+    source: str  # an input, a register or a unit
 
 
 class Size(NamedTuple):
@@ -66,7 +70,7 @@ class Provenance(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Network:
-    """Names of inputs and units are unique, and a unit comes after everything that it reads."""
+    """Names of inputs, registers and units are unique, and a unit comes after every unit that it reads."""
 
     inputs: tuple[str, ...]
     units: tuple[Unit, ...]
@@ -74,6 +78,9 @@ class Network:
     provenance: Provenance | None = field(default=None, compare=False)
     ports: tuple[Port, ...] = field(default=(), compare=False)  # as the source declared them, if it did
     certificate: Certificate | None = field(default=None, compare=False)  # of the proof, if it was just compiled
+    registers: tuple[Register[str], ...] = ()
+    timing: Timing | None = None  # if a step of the source takes several ticks of the registers, or ends late
+    clock: Clock | None = field(default=None, compare=False)  # the source's, if it had one
 
     def __post_init__(self) -> None:
         try:
@@ -81,17 +88,24 @@ class Network:
             units = tuple(_own_unit(*unit) for unit in self.units)
             outputs = tuple(Output(*output) for output in self.outputs)
             ports = tuple(_own_port(*port) for port in self.ports)
+            registers = tuple(_own_register(*register) for register in self.registers)
+            timing, clock = self.timing and _own_timing(*self.timing), self.clock and _own_clock(*self.clock)
         except (TypeError, ValueError):
             raise InputError(
                 "a network takes input names, units as (name, {source: weight}, threshold), "
-                "outputs as (name, source) and any ports as (name, direction, range, signed)"
+                "outputs as (name, source) and any ports as (name, direction, range, signed), "
+                "registers as (name, next, initial), timing as (period, latency) and clock as (name, edge)"
             ) from None
-        _check_wiring(inputs, units, outputs)
-        _check_ports(ports, inputs, outputs)
+        _check_wiring(inputs, registers, units, outputs)
+        if clock:
+            _check_names([*inputs, clock.name], "inputs and the clock")
+        _check_ports(ports, (*inputs, clock.name) if clock else inputs, outputs)
         vars(self).update(inputs=inputs, units=units, outputs=outputs, ports=ports)
+        vars(self).update(registers=registers, timing=timing, clock=clock)
 
     def __repr__(self) -> str:
-        counts = (len(self.inputs), "input"), (self.size.units, "unit"), (len(self.outputs), "output")
+        state = [(len(self.registers), "register")] if self.registers else []
+        counts = (len(self.inputs), "input"), *state, (self.size.units, "unit"), (len(self.outputs), "output")
         figures = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
         return f"<Network: {figures}, depth {self.size.depth:,}>"
 
@@ -103,6 +117,7 @@ class Network:
 
     def __call__(self, /, **inputs: int) -> dict[str, int]:
         """The outputs on one row. A name that Python cannot spell is passed as `**{"a[0]": 1}`."""
+        self._refuse_state()
         if unknown := inputs.keys() - self.inputs:
             raise InputError(f"the network has no input {listed(sorted(unknown))}; it has {listed(self.inputs)}")
         if missing := [name for name in self.inputs if name not in inputs]:
@@ -121,12 +136,55 @@ class Network:
         """
         from tcircuit.model.evaluation import evaluate
 
+        self._refuse_state()
         return evaluate(self, rows, [source for _, source in self.outputs] if signals is None else signals)
+
+    def simulate(
+        self, steps: ArrayLike, signals: Sequence[str] | None = None, state: ArrayLike | None = None
+    ) -> NDArray[np.int8]:
+        """A row of outputs for each row of inputs, taken as one step after another.
+
+        `signals` is as in `evaluate`. `state` has a value for each register, in place of its initial one.
+        With a `timing`, each row is held for the period, and the outputs are read after the latency.
+        """
+        return self._simulator.run(steps, [s for _, s in self.outputs] if signals is None else signals, state)
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        from tcircuit.model.state.simulation import Simulator
+
+        return Simulator(self)
+
+    def _refuse_state(self) -> None:
+        if self.registers:
+            raise InputError("this network has registers: use network.simulate(steps), or network.core for one step")
+
+    @property
+    def core(self) -> Network:
+        """One step as a network: the registers are the last inputs, and their next values the last outputs."""
+        if not (self.registers or self.timing or self.clock):
+            return self
+        names, outputs = [register.name for register in self.registers], [output.name for output in self.outputs]
+        following = suffixed(names, "_next", [*self.inputs, *names, *outputs])
+        return Network(
+            (*self.inputs, *names),
+            self.units,
+            (*self.outputs, *map(Output, following, (register.next for register in self.registers))),
+            ports=whole_ports(self.ports, self.inputs, outputs),
+        )
+
+    def with_core(self, core: Network) -> Network:
+        """This network round another core, which has the same ports. Nothing is claimed for the result."""
+        count = len(self.outputs)
+        nexts = zip(self.registers, core.outputs[count:], strict=True)
+        registers = tuple(register._replace(next=source) for register, (_, source) in nexts)
+        parts: dict[str, Any] = {"units": core.units, "outputs": core.outputs[:count], "registers": registers}
+        return replace(self, provenance=None, certificate=None, **parts)
 
     @cached_property
     def layers(self) -> Mapping[str, int]:
-        """The layer of each input and unit: 0 for inputs and constants, else one more than its deepest source."""
-        layers = dict.fromkeys(self.inputs, 0)
+        """Each signal's layer: 0 for inputs, registers and constants, else one more than its deepest source."""
+        layers = dict.fromkeys([*self.inputs, *(register.name for register in self.registers)], 0)
         for unit in self.units:
             layers[unit.name] = max(map(layers.__getitem__, unit.weights), default=-1) + 1
         return layers
@@ -154,20 +212,24 @@ class Network:
         return from_graph(graph)
 
     def cone(self, *outputs: str) -> Network:
-        """The part of the network that the named outputs read."""
+        """The part of the network that the named outputs read, on this step or an earlier one."""
+        from tcircuit.model.order import fanin_cone
+
         sources = dict(self.outputs)
         if unknown := [name for name in outputs if name not in sources]:
             raise InputError(f"the network has no output {listed(unknown)}; it has {listed(sources)}")
-        wanted, live = set(outputs), {sources[name] for name in outputs}
-        for unit in reversed(self.units):
-            if unit.name in live:
-                live.update(unit.weights)
-        kept = {"input": live, "output": wanted}
+        reads: dict[str, Iterable[str]] = {name: [source] for name, source, _ in self.registers}
+        reads |= {unit.name: unit.weights for unit in self.units}
+        wanted, live = set(outputs), fanin_cone((sources[name] for name in outputs), lambda name: reads.get(name, ()))
+        inputs = tuple(name for name in self.inputs if name in live)
         return Network(
-            tuple(name for name in self.inputs if name in live),
+            inputs,
             tuple(unit for unit in self.units if unit.name in live),
             tuple(output for output in self.outputs if output.name in wanted),
-            ports=tuple(port for port in self.ports if kept[port.direction].issuperset(port.bits)),
+            ports=whole_ports(self.ports, (*inputs, self.clock.name) if self.clock else inputs, wanted),
+            registers=tuple(register for register in self.registers if register.name in live),
+            timing=self.timing,
+            clock=self.clock,
         )
 
     def save(
@@ -219,6 +281,24 @@ def _own_unit(name: str, weights: Mapping[str, Any], threshold: Any) -> Unit:
     return Unit(name, weights, threshold)
 
 
+def _own_register(name: str, source: str, initial: Any = 0) -> Register[str]:
+    if _integer(initial) not in (0, 1):
+        raise InputError(f"register {name!r} must start at 0 or 1, not {initial!r}")
+    return Register(name, source, int(initial))
+
+
+def _own_timing(period: Any, latency: Any) -> Timing:
+    if not (1 <= index(period) <= MOST_TICKS and 0 <= index(latency) <= MOST_TICKS):
+        raise InputError(f"the period must be from 1 to {MOST_TICKS:,} ticks, and the latency from 0 to as many")
+    return Timing(index(period), index(latency))
+
+
+def _own_clock(name: str, edge: Any = "rising") -> Clock:
+    if edge not in ("rising", "falling"):
+        raise InputError(f'the edge of the clock must be "rising" or "falling", not {edge!r}')
+    return Clock(name, edge)
+
+
 def _own_port(name: str, direction: Any, ends: Any = None, signed: Any = False) -> Port:
     if direction not in ("input", "output") or type(signed) is not bool:
         raise ValueError
@@ -238,20 +318,24 @@ def _check_ports(ports: Sequence[Port], inputs: Sequence[str], outputs: Sequence
             left.difference_update(port.bits)
 
 
-def _check_wiring(inputs: Sequence[str], units: Sequence[Unit], outputs: Sequence[Output]) -> None:
-    signals = [*inputs, *(unit.name for unit in units)]
-    _check_names(signals, "inputs and units")
+def _check_wiring(
+    inputs: Sequence[str], registers: Sequence[Register[str]], units: Sequence[Unit], outputs: Sequence[Output]
+) -> None:
+    sources = [*inputs, *(register.name for register in registers)]
+    signals = [*sources, *(unit.name for unit in units)]
+    _check_names(signals, "inputs, registers and units" if registers else "inputs and units")
     _check_names([output.name for output in outputs], "outputs")
-    known = set(inputs)
+    known, nothing = set(sources), "no input, register or unit" if registers else "neither an input nor a unit"
     for name, weights, _ in units:
         if not known.issuperset(weights):
             source = next(source for source in weights if source not in known)
-            fault = "does not come before it" if source in signals else "is neither an input nor a unit"
+            fault = "does not come before it" if source in signals else f"is {nothing}"
             raise InputError(f"unit {name!r} reads {source!r}, which {fault}")
         known.add(name)
-    for name, source in outputs:
-        if not isinstance(source, str) or source not in known:
-            raise InputError(f"output {name!r} comes from {source!r}, which is neither an input nor a unit")
+    for kind, readers in (("output", outputs), ("register", registers)):
+        for name, source, *_ in readers:
+            if not isinstance(source, str) or source not in known:
+                raise InputError(f"{kind} {name!r} comes from {source!r}, which is {nothing}")
 
 
 def _check_names(names: Sequence[object], among: str) -> None:

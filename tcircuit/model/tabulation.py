@@ -24,9 +24,18 @@ def hidden_names(source: Circuit | Network) -> list[str]:
 
 
 def values_on(source: Circuit | Network, rows: NDArray[np.int8], hidden: bool = False) -> NDArray[np.int8]:
-    """For each row of inputs: the hidden units if they are asked for, then the outputs, as 0, 1 or UNSPECIFIED."""
+    """For each row of inputs: the hidden units if they are asked for, then the outputs, as 0, 1 or UNSPECIFIED.
+
+    Where there are registers, each row is a step after the last.
+    """
     if isinstance(source, Network):
-        return source.evaluate(rows, hidden_names(source) * hidden + [output.source for output in source.outputs])
+        run = source.simulate if source.registers else source.evaluate
+        return run(rows, hidden_names(source) * hidden + [output.source for output in source.outputs])
+    if source.registers:
+        from tcircuit.model.state.stepping import Stepper
+
+        given, left_open = np.hsplit(Stepper(source).run(rows, source.drivers + source.dont_cares), 2)
+        return np.where(left_open, UNSPECIFIED, given).astype(np.int8)
     results = source.simulate(pack_columns(rows), len(rows), source.drivers + source.dont_cares)
     size = (len(rows) + 7) // 8
     packed = np.frombuffer(b"".join(result.to_bytes(size, "little") for result in results), np.uint8)

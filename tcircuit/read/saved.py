@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 from tcircuit.errors import InputError
 from tcircuit.model.buses import Port
 from tcircuit.model.network import Network, Output, Unit
+from tcircuit.model.state import Clock, Register, Timing
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, quoted
 
-FORMAT, VERSION = "tcircuit-network", 1
+FORMAT, VERSION = "tcircuit-network", 2
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "an integer", bool: "true or false"}
 T = TypeVar("T")
 
@@ -64,6 +65,9 @@ def _network(document: Any) -> Network:
         raise InputError(f"there is no version {version} of the saved network")
     inputs, units, outputs = (_field(document, key, list, "the file") for key in ("inputs", "units", "outputs"))
     ports = _checked(document.get("ports", []), list, '"ports" of the file')
+    state = document if version >= 2 else {}  # in version 1 these keys are the user's own
+    registers, timing = _checked(state.get("registers", []), list, '"registers" of the file'), state.get("timing")
+    clock = document.get("clock") if state or ports else None  # a port may outlive the registers that it clocked
     return Network(
         tuple(_checked(name, str, f"input {k}") for k, name in enumerate(inputs, 1)),
         tuple(_unit(unit, f"unit {k}") for k, unit in enumerate(units, 1)),
@@ -72,7 +76,16 @@ def _network(document: Any) -> Network:
             for k, output in enumerate(outputs, 1)
         ),
         ports=tuple(_port(port, f"port {k}") for k, port in enumerate(ports, 1)),
+        registers=tuple(_register(register, f"register {k}") for k, register in enumerate(registers, 1)),
+        timing=None if timing is None else Timing(*(_field(timing, key, int, '"timing"') for key in Timing._fields)),
+        clock=None if clock is None else Clock(_field(clock, "name", str, '"clock"'), clock.get("edge")),
     )
+
+
+def _register(register: Any, place: str) -> Register[str]:
+    name = _field(register, "name", str, place)
+    place = f"register {quoted(name)}"
+    return Register(name, _field(register, "next", str, place), _field(register, "initial", int, place))
 
 
 def _port(port: Any, place: str) -> Port:

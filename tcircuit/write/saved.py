@@ -13,10 +13,15 @@ def saved(network: Network, options: WriteOptions, notes: list[str]) -> str:
     units = [{"name": name, "weights": weights, "threshold": threshold} for name, weights, threshold in network.units]
     ports = [port._asdict() for port in network.ports]
     declarations = f' "ports": {_lines(ports)},\n' if ports else ""
+    for key, value in (("clock", network.clock), ("timing", network.timing)):
+        declarations += f' "{key}": {_dump(value._asdict())},\n' if value else ""
+    registers = [register._asdict() for register in network.registers]
+    state = f' "registers": {_lines(registers)},\n' if registers else ""
     return (
-        '{"format": "tcircuit-network", "version": 1,\n'
+        f'{{"format": "tcircuit-network", "version": {2 if registers or network.timing else 1},\n'
         f"{declarations}"
         f' "inputs": {_dump(network.inputs)},\n'
+        f"{state}"
         f' "units": {_lines(units)},\n'
         f' "outputs": {_lines([output._asdict() for output in network.outputs])}}}\n'
     )

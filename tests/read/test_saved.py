@@ -41,7 +41,7 @@ def test_whole_numbers_may_have_a_point():
 
 
 def test_a_newer_version_is_refused_as_such_whatever_it_holds():
-    assert_refused("json", '{"format": "tcircuit-network", "version": 2, "layers": []}', None, "from a newer tcircuit")
+    assert_refused("json", '{"format": "tcircuit-network", "version": 3, "layers": []}', None, "from a newer tcircuit")
 
 
 def test_every_cut_is_refused_as_such():
