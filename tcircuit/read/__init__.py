@@ -56,7 +56,7 @@ class ReadOptions:
         (), "set a parameter of the top module", "NAME=VALUE", "repeated", section="Verilog"
     )
     include: tuple[str, ...] = option((), "a folder to search for included files", "DIR", "repeated", section="Verilog")
-    cut_latches: bool = option(False, "turn each latch into an input and an output")
+    cut_latches: bool = option(False, "turn each register or latch into an input and an output")
 
 
 def read_source(source: str | os.PathLike[str], options: ReadOptions | None = None) -> Circuit | Network:
@@ -127,6 +127,7 @@ def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Networ
         raise
     if not result.outputs:
         raise file.error("the file has no outputs, so there is nothing to compute")
+    result = _cut(result, options)
     if options.inputs is None:
         return result
     from tcircuit.read.ports import with_inputs
@@ -147,7 +148,13 @@ def _read_standard_input(format: str | None, options: ReadOptions) -> Circuit | 
 def _read_formula(text: str, file: str | None, options: ReadOptions) -> Circuit | Network:
     from tcircuit.read.formula import read_formula
 
-    return read_formula(text, file=file, inputs=options.inputs, textbook=options.textbook, bipolar=options.bipolar)
+    result = read_formula(text, file=file, inputs=options.inputs, textbook=options.textbook, bipolar=options.bipolar)
+    return _cut(result, options)
+
+
+def _cut(source: Circuit | Network, options: ReadOptions) -> Circuit | Network:
+    """A netlist has been cut by its reader already, since it may have latches that no register stands for."""
+    return source.core if options.cut_latches else source
 
 
 def _read_table(file: File, format: str, options: ReadOptions) -> Circuit:

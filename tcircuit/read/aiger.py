@@ -13,9 +13,11 @@ from tcircuit.errors import InputError
 from tcircuit.model.circuit import FALSE, Circuit, Gate
 from tcircuit.model.names import fresh
 from tcircuit.model.order import LoopError, needed, topological
+from tcircuit.model.state import suffixed
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, describe_loop, quoted
-from tcircuit.read.ports import check_unique, next_states, numbered, sequential
+from tcircuit.read.ports import check_unique, numbered
+from tcircuit.read.registers import Storage, with_state
 
 Numbers = NDArray[np.int64]
 _SYMBOL = re.compile(r"([ilob])([0-9]{1,9})\s+(.+)")
@@ -57,16 +59,15 @@ def read_aiger(file: File, options: ReadOptions) -> Circuit:
         fanins, drivers = _renumber(file, ports, latches, outputs, gates, notes)
     symbols = scanner.symbols()
     inputs = _names(symbols, {"i": header.inputs, "l": header.latches})
-    if not symbols["i"] and not header.latches:
-        inputs = numbered("i", header.inputs, options.inputs)
-    if header.latches and not options.cut_latches:
-        raise sequential(file, inputs[header.inputs], int(latches.lines[0]))
+    states = inputs[header.inputs :]
+    if not symbols["i"] and not (states and options.cut_latches):
+        inputs = numbered("i", header.inputs, options.inputs) + states
     names = _names(symbols, {"o": header.outputs, "b": header.bad})
-    check_unique(inputs, "the inputs", file)
+    check_unique(inputs, "the inputs and latches" if states else "the inputs", file)
     check_unique(names, "the outputs", file)
-    return Circuit(
+    core = Circuit(
         inputs=tuple(inputs),
-        outputs=(*names, *next_states(inputs[header.inputs :], inputs + names)),
+        outputs=(*names, *suffixed(states, "_next", inputs + names)),
         drivers=tuple(drivers.tolist()),
         dont_cares=(FALSE,) * len(drivers),
         kinds=np.full(len(fanins), Gate.AND, np.uint8),
@@ -74,6 +75,8 @@ def read_aiger(file: File, options: ReadOptions) -> Circuit:
         fanins=fanins.astype(np.int32).ravel(),
         notes=tuple(notes),
     )
+    cells = list(map(Storage, states, scanner.resets))
+    return with_state(core, cells, options.cut_latches, lambda cause, k: file.error(cause, int(latches.lines[k])))
 
 
 class _Scanner:
@@ -81,6 +84,7 @@ class _Scanner:
 
     def __init__(self, file: File) -> None:
         self.file, self.line = file, 0
+        self.resets: list[int | None] = []  # by latch; None if it is uninitialised
         data = file.data.removeprefix(codecs.BOM_UTF8)
         self.is_binary = data.startswith(b"aig")
         if not self.is_binary:
@@ -133,10 +137,11 @@ class _Scanner:
                 raise self._error(f"expected {expected} for {what} {k + 1:,} of {count:,}, not {_shown(text)}")
             literals.extend(map(int, match.groups()[:width]))
             lines.append(self.line)
-            if reset and match[width + 1]:
+            if reset:
                 own = 2 * (self.header.inputs + k + 1) if self.is_binary else literals[-2]
-                if int(match[width + 1]) not in (0, 1, own):
+                if (value := int(match[width + 1] or 0)) not in (0, 1, own):
                     raise self._error(f"a latch's reset must be 0, 1 or its own literal {own}")
+                self.resets.append(value if value < 2 else None)
             if text[-1:].isdigit() and 0 < 10 * literals[-1] <= largest:
                 raise self._error("the file may be cut short inside this number; if it is whole, end the line")
         section = Section(np.array(literals).reshape(count, width), np.array(lines))

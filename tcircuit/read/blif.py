@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from tcircuit.model.circuit import Circuit
+from tcircuit.model.state import Clock
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, quoted
 from tcircuit.read.hierarchy import Instance, Model, attach_dont_cares, flatten
 from tcircuit.read.netlist import BUFFER, UNKNOWN, Cover, to_circuit
+from tcircuit.read.primitives import add_primitive
+from tcircuit.read.registers import GLOBAL
 
 # Timing, and Yosys's annotations.
 _IGNORED = {
@@ -17,12 +20,20 @@ _IGNORED = {
 }
 _NEEDS_LIBRARY = "needs a cell library; write the circuit with .names, as ABC does after `unmap`"
 _REFUSED = {
-    ".gate": _NEEDS_LIBRARY,
     ".mlatch": _NEEDS_LIBRARY,
     ".search": "reads another file; append that file's models to this one instead",
     ".start_kiss": "begins a state table, which is sequential and has no gates",
 }
-_LATCH_TYPES = ("fe", "re", "ah", "al", "as")
+_LATCH_TYPES = {
+    "re": Clock("", "rising"),
+    "fe": Clock("", "falling"),
+    "ah": Clock("", "high"),
+    "al": Clock("", "low"),
+    "as": Clock("", "high"),  # asynchronous, so always open
+}
+_LOST = (
+    "Yosys leaves out the initial values of its flip-flop cells; `async2sync; dffunmap` before write_blif keeps them"
+)
 
 
 def read_blif(file: File, options: ReadOptions) -> Circuit:
@@ -153,19 +164,9 @@ class _Parser:
                 raise error(f"{keyword} takes two nets", line)
             model.add_gate(words[1], words[:1], BUFFER, line)
         elif keyword == ".latch":
-            initial = words[4:] if len(words) > 3 and words[2].lower() in _LATCH_TYPES else words[2:]
-            if len(words) < 2 or initial not in ([], ["0"], ["1"], ["2"], ["3"]):
-                raise error("expected .latch INPUT OUTPUT [fe|re|ah|al|as CLOCK] [0|1|2|3]", line)
-            self.file.check(len(words[1]), limits.NAME_LENGTH, "characters in a latch's name", line)
-            model.add_latch(words[1], words[0], line)
-        elif keyword == ".subckt":
-            pairs = [word.partition("=") for word in words[1:]]
-            if not words or not all(formal and actual for formal, _, actual in pairs):
-                raise error("expected .subckt MODEL PORT=NET ..., with no blank beside =", line)
-            bindings = {formal: model.nets[actual] for formal, _, actual in pairs}
-            if len(bindings) < len(pairs):
-                raise error(".subckt connects one port twice", line)
-            model.instances.append(Instance(words[0], bindings, line))
+            self._latch(model, words, line)
+        elif keyword in (".subckt", ".gate"):
+            self._instance(model, keyword, words, line)
         elif keyword == ".blackbox":
             model.is_black_box = True
         elif keyword == ".exdc":
@@ -177,6 +178,32 @@ class _Parser:
         else:
             hint = "; if this is a PLA, give --from pla" if keyword in (".i", ".o") else ""
             raise error(f"unknown directive {quoted(keyword)}{hint}", line)
+
+    def _latch(self, model: Model, words: list[str], line: int) -> None:
+        clock, initial = GLOBAL, words[2:]
+        if len(words) > 3 and (kind := _LATCH_TYPES.get(words[2].lower())):
+            clock, initial = kind._replace(name="" if words[3] == "NIL" else words[3]), words[4:]
+        if len(words) < 2 or initial not in ([], ["0"], ["1"], ["2"], ["3"]):
+            raise self.file.error("expected .latch INPUT OUTPUT [fe|re|ah|al|as CLOCK] [0|1|2|3]", line)
+        self.file.check(len(words[1]), limits.NAME_LENGTH, "characters in a latch's name", line)
+        model.add_latch(words[1], words[0], line, int(initial[0]) if initial in (["0"], ["1"]) else None, clock)
+
+    def _instance(self, model: Model, keyword: str, words: list[str], line: int) -> None:
+        error, latches = self.file.error, len(model.latches)
+        pairs = [word.partition("=") for word in words[1:]]
+        if not words or not all(formal and actual for formal, _, actual in pairs):
+            raise error(f"expected {keyword} MODEL PORT=NET ..., with no blank beside =", line)
+        pins = {formal: actual for formal, _, actual in pairs}
+        if len(pins) < len(pairs):
+            raise error(f"{keyword} connects one port twice", line)
+        if add_primitive(model, words[0], pins, line):
+            model.wires += 4 * len(pins)
+            if len(model.latches) > latches and _LOST not in self.notes:
+                self.notes.append(_LOST)
+        elif keyword == ".gate":
+            raise error(f".gate {_NEEDS_LIBRARY}", line)
+        else:
+            model.instances.append(Instance(words[0], {pin: model.nets[net] for pin, net in pins.items()}, line))
 
 
 def _row_fault(words: list[str], signals: list[str]) -> str:

@@ -56,7 +56,11 @@ def flatten(top: Model, models: Mapping[str, Model]) -> None:
         top.unconnected |= {nets[n]: instance for n in model.inputs if model.nets.names[n] not in instance.bindings}
         for latch in model.latches:
             state = fresh(f"{model.name}{count}.{latch.name}", taken)
-            top.latches.append(Latch(state, nets[latch.data], nets[latch.state], latch.line))
+            control = None if latch.control is None else nets[latch.control]
+            clock = latch.clock if control is None else latch.clock._replace(name=top.nets.names[control])
+            top.latches.append(
+                Latch(state, nets[latch.data], nets[latch.state], latch.line, latch.initial, clock, control)
+            )
         for part in reversed(model.instances):
             pending.append(part._replace(bindings={port: nets[net] for port, net in part.bindings.items()}))
 
@@ -129,10 +133,11 @@ def _settle_ports(model: Model, models: Mapping[str, Model]) -> None:
             (read if inner in part.inputs else driven).append(net)
     if model.lists_inputs and model.lists_outputs and not model.clocks:
         return
+    controls = {latch.control for latch in model.latches}
     names, has_driver, has_reader = model.nets.names, {*driven, *model.driven}, {*read, *model.fanins}
     for net, name in enumerate(names):
         if net in has_reader and net not in has_driver and net not in model.inputs:
             if not model.lists_inputs or name in model.clocks:
                 model.add_inputs([name], 0)
-        elif net in has_driver and net not in has_reader and not model.lists_outputs:
+        elif net in has_driver and net not in has_reader and net not in controls and not model.lists_outputs:
             model.add_outputs([name], 0)

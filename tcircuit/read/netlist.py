@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from tcircuit import progress
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder, Gate, remapped
 from tcircuit.model.order import LoopError, needed, topological
+from tcircuit.model.state import Clock, suffixed
 from tcircuit.read import limits
 from tcircuit.read.file import File, describe_loop, quoted
-from tcircuit.read.ports import next_states, sequential
+from tcircuit.read.registers import GLOBAL, Storage, with_state
 
 L = TypeVar("L")
 Logic = Callable[[CircuitBuilder, list[int]], int]  # from the literals that a gate reads to its own
@@ -28,6 +29,9 @@ class Latch(NamedTuple):
     data: int
     state: int
     line: int
+    initial: int | None
+    clock: Clock
+    control: int | None  # the clock's net
 
 
 class Nets(dict[str, int]):
@@ -74,8 +78,12 @@ class NamedNetlist(Generic[L]):
         self.logic.append(logic)
         self.lines.append(line)
 
-    def add_latch(self, name: str, data: str, line: int) -> None:
-        self.latches.append(Latch(name, self.nets[data], self.nets[name], line))
+    def add_latch(
+        self, name: str, data: str, line: int, initial: int | None = None, clock: Clock = GLOBAL, state: str = ""
+    ) -> None:
+        """`state` is the net that holds its value, if that is not the net of its name."""
+        control = self.nets[clock.name] if clock.name else None
+        self.latches.append(Latch(name, self.nets[data], self.nets[state or name], line, initial, clock, control))
 
     def undriven(self) -> list[int]:
         return np.flatnonzero(self._drivers() == _UNDRIVEN).tolist()
@@ -135,10 +143,8 @@ class NamedNetlist(Generic[L]):
 
 
 def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapping[int, int] | None = None) -> Circuit:
-    """The circuit, in which the ports of cut latches follow the others. `dont_cares` has a net for an output's net."""
+    """`dont_cares` has a net for an output's net."""
     file, names, latches = netlist.file, netlist.nets.names, netlist.latches
-    if latches and not cut_latches:
-        raise sequential(file, latches[0].name, latches[0].line)
     file.check(max(len(netlist.inputs), len(netlist.outputs)) + len(latches), limits.PORTS, "ports and latches")
     inputs, outputs = ([names[net] for net in nets] for nets in (netlist.inputs, netlist.outputs))
     states = [latch.name for latch in latches]
@@ -148,19 +154,22 @@ def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapp
         literals[net] = 2 * node
     named, newest, most = len(netlist.nets), 2 * len(builder.inputs) + 1, 2 * limits.GATES
     otherwise: dict[int, int] = {}  # for each net that UNKNOWN reaches, its literal with a 1 in that place
-    for net, logic, fanins in netlist.ordered((dont_cares or {}).values()):
+    controls = {latch.control for latch in latches if latch.control is not None}
+    if controls:  # one that nothing drives is a clock from outside
+        controls.difference_update(netlist.undriven())
+    for net, logic, fanins in netlist.ordered([*(dont_cares or {}).values(), *(() if cut_latches else controls)]):
         literal = literals[net] = logic(builder, [literals[fanin] for fanin in fanins])
         if literal > newest:
             newest = literal | 1
             if newest > most:  # a cover or a LUT is many gates
                 file.check(len(builder), limits.GATES, "gates")
-            if net < named and not literal & 1:
+            if net < named and not literal & 1 and " " not in names[net]:
                 builder.names[literal >> 1] = names[net]
         if logic is UNKNOWN:
             otherwise[net] = TRUE
         elif otherwise and not otherwise.keys().isdisjoint(fanins):
             otherwise[net] = logic(builder, [otherwise.get(fanin, literals[fanin]) for fanin in fanins])
-    outputs += next_states(states, inputs + outputs)
+    outputs += suffixed(states, "_next", inputs + states + outputs)
     nets = dict(zip(outputs, [*netlist.outputs, *(latch.data for latch in latches)], strict=True))
     free = {names[output]: literals[net] for output, net in (dont_cares or {}).items()}
     # Three-valued simulation would be cheaper, but it opens rows that a cover written as minterms does specify.
@@ -168,7 +177,12 @@ def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapp
         if net in otherwise:
             depends = builder.gate(Gate.XOR, [literals[net], otherwise[net]])
             free[name] = builder.any_of([literal for literal in (depends, free.get(name, FALSE)) if literal != FALSE])
-    return builder.build(((name, literals[net]) for name, net in nets.items()), free, notes=netlist.notes[:10])
+    core = builder.build(((name, literals[net]) for name, net in nets.items()), free, notes=netlist.notes[:10])
+    cells = [
+        Storage(name, initial, clock, literals[net] if net is not None and net in controls else None)
+        for name, _, _, _, initial, clock, net in latches
+    ]
+    return with_state(core, cells, cut_latches, lambda cause, k: file.error(cause, latches[k].line))
 
 
 class Cover:

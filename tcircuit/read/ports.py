@@ -1,15 +1,15 @@
-"""Names and order of ports: those that a file leaves unnamed, those of cut latches, and `--inputs`."""
+"""Names and order of ports: those that a file leaves unnamed, and `--inputs`."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tcircuit.errors import InputError
+from tcircuit.model.buses import Port
 from tcircuit.model.circuit import Circuit
-from tcircuit.model.cubes import EITHER
-from tcircuit.model.names import fresh
+from tcircuit.model.cubes import EITHER, Cubes
 from tcircuit.model.network import Network
 from tcircuit.read.file import File, quoted
 
@@ -20,49 +20,59 @@ def numbered(prefix: str, count: int, declared: Sequence[str] | None = None) -> 
     return list(declared) if declared and len(declared) == count and set(declared) != set(names) else names
 
 
-def next_states(states: Sequence[str], ports: Sequence[str]) -> list[str]:
-    """The name of the output that each cut latch becomes."""
-    taken = {*states, *ports} if states else set()
-    return [fresh(f"{state}_next", taken) for state in states]
-
-
-def sequential(file: File, latch: str, line: int | None) -> InputError:
-    return file.error(
-        f"the circuit is sequential: {quoted(latch)} is a latch or flip-flop; "
-        "--cut-latches turns each one into an input and an output",
-        line,
-    )
-
-
 def check_unique(names: Sequence[str], among: str, file: File, line: int | None = None) -> None:
     if len(set(names)) < len(names):
         raise file.error(f"the name {quoted(Counter(names).most_common(1)[0][0])} is used twice among {among}", line)
 
 
-def with_inputs(source: Circuit | Network, inputs: Sequence[str], file: File) -> Circuit | Network:
-    """The same function of the declared inputs, which may add unused ones."""
-    check_unique(inputs, "--inputs", file)
+def with_inputs(source: Circuit | Network, declared: Sequence[str], file: File) -> Circuit | Network:
+    """The same function of the declared inputs, which may add unused ones. A clock that is listed takes that place."""
+    check_unique(declared, "--inputs", file)
+    inputs = tuple(name for name in declared if not (source.clock and name == source.clock.name))
     nodes = {name: node for node, name in enumerate(inputs, 1)}
     if missing := [name for name in source.inputs if name not in nodes]:
         raise file.error(f"--inputs must list all {len(source.inputs):,} inputs, but leaves out {quoted(missing[0])}")
-    reordered = iter(sorted((p for p in source.ports if p.direction == "input"), key=lambda p: nodes[p.bits[0]]))
-    ports = tuple(next(reordered) if port.direction == "input" else port for port in source.ports)
+    if stored := [register.name for register in source.registers if register.name in nodes]:
+        raise file.error(
+            f"--inputs lists {quoted(stored[0])}, which is a register; only --cut-latches makes it an input"
+        )
+    ports = _reordered(source.ports, declared)
     if isinstance(source, Network):
-        return replace(source, inputs=tuple(inputs), ports=ports)
-    gates = np.arange(len(source.kinds)) + len(inputs) + 1
-    moved = np.concatenate([[0, *(nodes[name] for name in source.inputs)], gates])
-    literals = (2 * moved[:, None] + [0, 1]).ravel().astype(np.int32)
-    if listing := source.listing:  # an added input may have either value on every row
-        rows = np.full((len(listing.rows), len(inputs)), EITHER, np.uint8)
-        rows[:, moved[1 : source.first_gate] - 1] = listing.rows
-        listing = listing._replace(rows=rows)
+        return replace(source, inputs=inputs, ports=ports)
+    columns = np.array([nodes[name] - 1 for name in source.inputs], np.int64)
+
+    def widened(cubes: Cubes) -> Cubes:
+        """An added input may have either value on every row."""
+        rows = np.full((len(cubes), len(inputs)), EITHER, np.uint8)
+        rows[:, columns] = cubes
+        return rows
+
+    others = np.arange(len(source.registers) + len(source.kinds)) + len(inputs) + 1
     return replace(
-        source,
-        inputs=tuple(inputs),
-        listing=listing,
-        drivers=tuple(literals[list(source.drivers)].tolist()),
-        dont_cares=tuple(literals[list(source.dont_cares)].tolist()),
-        fanins=literals[source.fanins],
+        renumbered(source, np.concatenate([[0], columns + 1, others])),
+        inputs=inputs,
         ports=ports,
-        names={int(moved[node]): name for node, name in source.names.items()},
+        listing=source.listing and source.listing._replace(rows=widened(source.listing.rows)),
+        machine=source.machine and source.machine._replace(inputs=widened(source.machine.inputs)),
+    )
+
+
+def _reordered(ports: Sequence[Port], inputs: Sequence[str]) -> tuple[Port, ...]:
+    """The ports that `inputs` lists change places among themselves."""
+    places = {name: k for k, name in enumerate(inputs)}
+    listed = {p: places[bit] for p in ports if p.direction == "input" for bit in p.bits[::-1] if bit in places}
+    in_order = iter(sorted(listed, key=listed.__getitem__))
+    return tuple(next(in_order) if port in listed else port for port in ports)
+
+
+def renumbered(circuit: Circuit, moved: NDArray[np.int64]) -> Circuit:
+    """The circuit with `moved[node]` wherever it refers to a node."""
+    literals = (2 * moved[:, None] + [0, 1]).ravel().astype(np.int32)
+    return replace(
+        circuit,
+        drivers=tuple(literals[list(circuit.drivers)].tolist()),
+        dont_cares=tuple(literals[list(circuit.dont_cares)].tolist()),
+        registers=tuple(register._replace(next=int(literals[register.next])) for register in circuit.registers),
+        fanins=literals[circuit.fanins],
+        names={int(moved[node]): name for node, name in circuit.names.items()},
     )

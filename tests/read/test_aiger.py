@@ -55,7 +55,6 @@ def test_cut_latches(reset):
     for data in (f"aag 3 1 1 1 1\n2\n4 7{reset}\n5\n6 4 2\nl0 q\n", f"aig 3 1 1 1 1\n7{reset}\n5\n\x02\x02l0 q\n"):
         circuit = read("aig", data, cut_latches=True)
         assert (circuit.inputs, columns(circuit)) == (("i0", "q"), {"o0": "1010", "q_next": "1110"})
-        assert "--cut-latches" in refusal("aig", data).cause
 
 
 def test_bad_states_are_outputs():

@@ -45,7 +45,6 @@ def test_cut_latches():
     circuit = read("bench", text, cut_latches=True)
     assert circuit.inputs == ("a", "q", "r")
     assert columns(circuit) == {"y": "00111100", "q_next": "00111100", "r_next": "00110011"}
-    assert_refused("bench", text, 3, "--cut-latches")
 
 
 def test_what_abc_writes_in_each_format_is_the_same_function(program, tmp_path):

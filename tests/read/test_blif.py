@@ -73,7 +73,6 @@ def test_cut_latches(latch):
     text = f".inputs a\n.outputs q_next\n.latch {latch}\n.names a q n\n10 1\n.names q q_next\n0 1\n"
     circuit = read("blif", text, cut_latches=True)
     assert (circuit.inputs, columns(circuit)) == (("a", "q"), {"q_next": "1010", "q_next_": "0010"})
-    assert_refused("blif", text, 3, "--cut-latches")
 
 
 def test_each_instance_has_its_own_latches():

@@ -12,9 +12,10 @@ from tcircuit.model.buses import Port
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.order import LoopError, depth_first, postorder
+from tcircuit.model.state import suffixed
 from tcircuit.read import limits
 from tcircuit.read.file import describe_loop, quoted
-from tcircuit.read.ports import check_unique, next_states, sequential
+from tcircuit.read.ports import check_unique
 from tcircuit.read.verilog.bits import ZERO, BitGraph, Op, X, Z
 from tcircuit.read.verilog.cells import lower
 from tcircuit.read.verilog.gates import Gates, Ports
@@ -67,7 +68,7 @@ class Design:
         """`two_state` names a variable that cannot hold an x, if there is one. Yosys lets it, so no x may count."""
         inputs, outputs = self._ports("input"), self._ports("output")
         states = self._states(inputs) if cut_latches else []
-        following = next_states([name for name, _ in states], [name for name, _ in inputs + outputs])
+        following = suffixed([name for name, _ in states], "_next", [name for name, _ in inputs + states + outputs])
         outputs += zip(following, (self.bits.next_states[node] for _, node in states), strict=True)
         return self._build(inputs + states, outputs, two_state)
 
@@ -145,7 +146,7 @@ class Design:
             return self._error(f"{cause}; assign that on every path before it is read", variable)
         if self.bits.ops[fault] == Op.STATE:
             hint = ". If no latch was meant, assign it on every path" if fault in self.latches.holds else ""
-            return self._error(sequential(self.bits.file, self._name(fault), None).cause + hint, fault)
+            return self._error("sequential; --cut-latches" + hint, fault)
         cause = "has more than one driver" if self.bits.ops[fault] == Op.CLASH else "is never driven"
         reader = "" if self._name(fault) == output else f", and output {quoted(output)} depends on it"
         return self._error(f"{quoted(self._name(fault))} {cause}{reader}", fault)
