@@ -67,6 +67,7 @@ class Compiling(Reading, total=False):
     max_fanin: int | None
     max_depth: int | None
     layered: bool
+    unit_delay: bool
     objective: Measure
     tolerance: float | str | Fraction | None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tcircuit import progress
 from tcircuit.cli import options, report
-from tcircuit.cli.console import print_json, say
+from tcircuit.cli.console import count, print_json, say
 from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
@@ -61,19 +61,23 @@ def _as_json(circuit: Circuit, network: Network, args: Namespace) -> dict[str, o
 
 def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
     report.say_reading(circuit, args.full)
-    listed = len(network.units) + sum(name != source for name, source in network.outputs)
+    listed = len(network.units) + len(network.registers) + sum(name != source for name, source in network.outputs)
     is_listed = args.full or listed <= report.MOST_UNITS
     if is_listed:
         say(*report.unit_lines(network, args.show, args.bipolar, args.full), "")
 
-    inputs = len(network.inputs)
+    inputs = len(network.inputs) + len(network.registers)
     is_small = inputs <= _MOST_TABLE_INPUTS and inputs + listed <= _MOST_TABLE_COLUMNS
-    if is_small or (args.full and inputs <= TABLE_INPUTS):
+    if not network.timing and (is_small or (args.full and inputs <= TABLE_INPUTS)):
         for block in report.table_lines(network, 1 << inputs, bipolar=args.bipolar):
             say(block)
         say()
     say(report.size_line(network) + " Add --full to list the units." * (not is_listed))
 
+    if network.timing:
+        say(report.timing_line(network.timing))
+    elif not circuit.machine and (removed := len(circuit.registers) - len(network.registers)):
+        say(f"Removed {count(removed, 'register')} of the source: constant, unread, or a repeat of another.")
     if any(circuit.dont_cares):
         say("Where the source leaves an output open, the network's value was chosen freely.")
     asked = chosen(Options, vars(args))

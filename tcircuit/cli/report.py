@@ -10,6 +10,7 @@ from tcircuit.cli.console import columns, count, printable, say, shorten, width
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network, Unit
+from tcircuit.model.state import Timing
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
 from tcircuit.units.describe import formula_of, numbers_of, quote
 from tcircuit.units.witness import Witness
@@ -36,7 +37,7 @@ def say_written(paths: Sequence[Path]) -> None:
 
 
 def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full: bool = False) -> list[str]:
-    """One line for each unit, then the outputs that are not units of their own name, then the firing rule."""
+    """A line for each unit and register, the outputs that are not signals of their own name, and the firing rule."""
 
     def meaning(unit: Unit) -> str:
         formula = formula_of(unit, bipolar)
@@ -54,6 +55,9 @@ def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full
             [quote(unit.name), network.layers[unit.name], meaning(unit), weights, numbers_of(unit, show, bipolar)]
         )
     lines = columns(rows) if network.units else []
+    for name, source, initial in network.registers:
+        start = row_cells(str(initial), [bipolar])[0]
+        lines.append(f"Register {quote(name)} starts at {start}, and then holds the last {quote(source)}.")
     lines += [f"Output {quote(name)} is {quote(source)}." for name, source in network.outputs if name != source]
     rule = "bias + weighted sum > 0" if show == "bias" else "weighted sum >= threshold"
     if network.units:
@@ -62,7 +66,8 @@ def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full
 
 
 def table_lines(source: Circuit | Network, rows: int, hidden: bool = True, bipolar: bool = False) -> Iterator[str]:
-    """The header, then the first `rows` rows of the truth table in blocks of lines."""
+    """The header, then the first `rows` rows of the truth table in blocks of lines. With registers, the core's."""
+    source = source.core
     inputs = len(source.inputs)
     groups = [group for group in (source.inputs, hidden_names(source) * hidden, output_names(source)) if group]
     names = [[printable(name) for name in group] for group in groups]
@@ -102,11 +107,17 @@ def equation(witness: Witness, bipolar: Sequence[bool]) -> str:
 
 
 def size_line(network: Network) -> str:
-    size = network.size
+    size, state = network.size, [(len(network.registers), "register")] * bool(network.registers)
+    parts = (len(network.inputs), "input"), (len(network.outputs), "output"), *state, (size.wires, "wire")
     return (
-        f"{count(len(network.inputs), 'input')}, {count(len(network.outputs), 'output')}, {count(size.wires, 'wire')}; "
+        f"{', '.join(count(*part) for part in parts)}; "
         f"largest fan-in {size.max_fanin:,}, largest weight {size.max_weight:,}; cost {size.cost:,}."
     )
+
+
+def timing_line(timing: Timing) -> str:
+    when = f"{count(timing.latency, 'tick')} after its first" if timing.latency else "on its first tick"
+    return f"Hold each row of inputs for {count(timing.period, 'tick')}, and read its outputs {when}."
 
 
 def verdict_line(network: Network, limited: bool = False) -> str:
@@ -124,5 +135,7 @@ def verdict_line(network: Network, limited: bool = False) -> str:
 def figures(network: Network) -> dict[str, object]:
     """The same, for JSON."""
     fields: dict[str, object] = {"inputs": len(network.inputs), "outputs": len(network.outputs)}
-    fields |= network.size._asdict()
+    fields |= network.size._asdict() | {"registers": len(network.registers)}
+    if network.timing:
+        fields["timing"] = network.timing._asdict()
     return fields | ({"proved": True, **network.provenance._asdict()} if network.provenance else {})

@@ -232,6 +232,11 @@ class Network:
             clock=self.clock,
         )
 
+    def trimmed(self) -> Network:
+        """The network without the units and registers that no output needs."""
+        part = self.cone(*(output.name for output in self.outputs))
+        return replace(self, units=part.units, registers=part.registers, provenance=None, certificate=None)
+
     def save(
         self,
         *paths: str | PathLike[str],

@@ -1,15 +1,58 @@
-"""Proof that a network computes its source: by replaying a certificate (`checker`), or by search (`equivalence`)."""
+"""Proof that a network computes its source: by replaying a certificate (`checker`), or by search (`equivalence` for
+logic alone, and `sequential` for designs with state).
+"""
 
 from tcircuit.errors import ProofError
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.circuit import Circuit
+from tcircuit.model.convert import as_circuit
+from tcircuit.model.network import Network
 from tcircuit.prove.checker import check
+from tcircuit.prove.checker.structure import same_structure
 
 
-def prove(source: Circuit, network: Circuit, certificate: Certificate) -> str:
+def prove(source: Circuit | Network, network: Circuit | Network, certificate: Certificate) -> str:
     """The words that complete "Proved ...", or else a ProofError. The ports must be the source's, in its order."""
+    source, whole = as_circuit(source), certificate.whole
+    if whole is None:
+        if isinstance(network, Network) and network.timing:
+            raise ProofError("the network has a timing, and the proof has no schedule")
+        return _each_step(source, as_circuit(network), certificate)
+    if not isinstance(network, Network) or whole.timing:
+        raise ProofError("the proof is for another network")
+    words = _each_step(source, as_circuit(whole), certificate)
+    if network.timing:
+        from tcircuit.prove.checker.ticks import check_ticks
+
+        return f"{words}, and {check_ticks(whole, network, certificate.schedule)}"
+    if network != whole.trimmed():
+        raise ProofError("the network is not the one that was proved")
+    return words
+
+
+def _each_step(source: Circuit, network: Circuit, certificate: Certificate) -> str:
     if (source.inputs, source.outputs) != (network.inputs, network.outputs):
         raise ProofError("the network has other ports than its source")
+    if certificate.method == "machine" and source.machine:
+        from tcircuit.prove.checker.machine import prove_against_table
+
+        return prove_against_table(source.machine, network)
+    if not (source.registers or network.registers):
+        return _logic(source, network, certificate)
+    from tcircuit.prove.checker.registers import induction_step, own_literals, reduced, uninverted
+
+    equals, stored = certificate.equals, certificate.stored
+    if len(stored) != len(network.registers):
+        raise ProofError("the proof is for a network with other registers")
+    if not list(equals) == own_literals(source) == [literal & ~1 for literal in stored]:
+        sides = induction_step(source, equals, stored)
+        if not same_structure(*sides):
+            _logic(*sides, Certificate("comparison"))
+    source = reduced(source, equals, stored)
+    return f"by induction, with one step proved {_logic(source.core, uninverted(source, network, stored), certificate)}"
+
+
+def _logic(source: Circuit, network: Circuit, certificate: Certificate) -> str:
     if certificate.method != "comparison":
         return check(source, network, certificate)
     from tcircuit.prove.equivalence import compare

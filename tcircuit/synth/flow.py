@@ -4,40 +4,47 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tcircuit import progress
-from tcircuit.errors import LimitError
-from tcircuit.model.certificate import Certificate
+from tcircuit.errors import InputError, LimitError
 from tcircuit.model.circuit import Circuit
-from tcircuit.model.convert import as_circuit
 from tcircuit.model.network import Network, Provenance
 from tcircuit.prove import prove
+from tcircuit.synth.assembly import Assembly
 from tcircuit.synth.frontier import Frontier, Point
 from tcircuit.synth.methods import TEXTBOOK_INPUTS
 from tcircuit.synth.options import Options
 
 
 def synthesize(circuit: Circuit, options: Options) -> Network:
+    assembly = Assembly(circuit, options)
     if options.shape != "auto":
-        return _build(circuit, options)
-    if len(circuit.inputs) <= TEXTBOOK_INPUTS:
+        return _build(assembly, options)
+    if len(assembly.core.inputs) <= TEXTBOOK_INPUTS:
         with suppress(LimitError):
-            return _build(circuit, replace(options, shape="two-level"))
-    return _build(circuit, replace(options, shape="compact"))
+            return _build(assembly, replace(options, shape="two-level"))
+    return _build(assembly, replace(options, shape="compact"))
 
 
 def synthesize_by_depth(circuit: Circuit, options: Options) -> list[Network]:
     """By rising depth, each network that is cheaper than all the shallower ones."""
-    frontier = Frontier(circuit, replace(options, shape="compact") if options.shape == "auto" else options)
-    return [_proved(frontier, point) for point in frontier.points()]
+    if options.unit_delay:
+        raise InputError("with --unit-delay every network has depth 1; use compile, where --max-depth shortens a step")
+    options = replace(options, shape="compact") if options.shape == "auto" else options
+    frontier = Frontier(assembly := Assembly(circuit, options), options)
+    return [_proved(assembly, frontier, point) for point in frontier.points()]
 
 
-def _build(circuit: Circuit, options: Options) -> Network:
-    return _proved(frontier := Frontier(circuit, options), frontier.best())
+def _build(assembly: Assembly, options: Options) -> Network:
+    # A wire that skips a layer costs a copy for each tick, as it does in a layered network.
+    frontier = Frontier(assembly, replace(options, layered=True) if options.unit_delay else options)
+    return _proved(assembly, frontier, frontier.best())
 
 
-def _proved(frontier: Frontier, point: Point) -> Network:
-    problem, network = frontier.problem, frontier.network(point.candidate)
+def _proved(assembly: Assembly, frontier: Frontier, point: Point) -> Network:
+    network = frontier.network(point)
     progress.advance("proving")
-    certificate = Certificate("rows") if problem.is_narrow else point.candidate.certificate
-    proof = prove(problem.circuit, as_circuit(network), certificate)
-    provenance = Provenance(problem.options.shape, frontier.has_fewest_units(network.size), proof)
-    return replace(network, provenance=provenance, ports=problem.circuit.ports, certificate=certificate)
+    assert network.certificate
+    proof = prove(assembly.source, network, network.certificate)
+    # Other registers, or other ticks, might do with fewer units than the fewest for this core.
+    has_state = assembly.source.registers or network.registers
+    is_fewest = not network.size.units if has_state else frontier.has_fewest_units(network.size)
+    return replace(network, provenance=Provenance(frontier.problem.options.shape, is_fewest, proof))

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from tcircuit import progress
 from tcircuit.errors import LimitError
-from tcircuit.model.circuit import Circuit
+from tcircuit.model.certificate import Certificate
 from tcircuit.model.network import Network, Size
+from tcircuit.synth.assembly import Assembly
 from tcircuit.synth.candidates import Candidate, Problem, Shared
 from tcircuit.synth.methods import run_methods
 from tcircuit.synth.objective import Rank
 from tcircuit.synth.options import Options
-from tcircuit.units.tolerance import least_or_weight
 
 _SPARSENESS = 6  # a rung lies above the last by one part in so many, so that a deep circuit has few
 _DEPTH_POWER = 2  # `shallow` minimises the objective times this power of the depth
@@ -26,7 +26,8 @@ _DEPTH_POWER = 2  # `shallow` minimises the objective times this power of the de
 
 class Point(NamedTuple):
     candidate: Candidate
-    size: Size  # with the copy units, under `layered`
+    size: Size  # of its network, copies included, but with the depth of a whole step
+    network: Network | None = None  # if it had to be made to be measured
 
 
 class _RungProgress(NamedTuple):
@@ -45,12 +46,14 @@ class _RungProgress(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, circuit: Circuit, options: Options) -> None:
-        self.problem = Problem(circuit, options)
+    def __init__(self, assembly: Assembly, options: Options) -> None:
+        self._assembly, self.problem = assembly, Problem(assembly.core, options)
         self._objective, self._shared = self.problem.objective, Shared(options.max_depth)
         self._points: list[Point] = []
         self._seen: list[Candidate] = []  # within the limits or not
         self._refusal: LimitError | None = None
+        self._shared.earlier += [Candidate(d, d.size(), False, Certificate("machine")) for d in assembly.drafts]
+        self._consider(self._shared.earlier)
 
     def best(self) -> Point:
         """Where depth itself costs something, the climb ends at the first rung that fails to beat the one below."""
@@ -72,15 +75,10 @@ class Frontier:
         return kept
 
     def has_fewest_units(self, size: Size) -> bool:
-        return any(candidate.fewest and candidate.size.units == size.units for candidate, _ in self._points)
+        return any(candidate.fewest and candidate.size.units == size.units for candidate, *_ in self._points)
 
-    def network(self, candidate: Candidate) -> Network:
-        network = candidate.draft.finish(self.problem.circuit, candidate.names)
-        if not self._objective.layered:
-            return network
-        from tcircuit.model.layering import layered, named_by_outputs
-
-        return named_by_outputs(layered(network, least_or_weight(self._objective.tolerance)))
+    def network(self, point: Point) -> Network:
+        return point.network or self._assembly.network(point.candidate, self._objective)
 
     def _figure(self, point: Point) -> int:
         return self._objective.rank(point.size)[0]
@@ -114,23 +112,30 @@ class Frontier:
         candidates = problem.from_logic + problem.from_rows
         self._shared.earlier += filter(self._is_new, problem.from_logic)
         is_as_asked = problem.options.max_depth in (None, self._objective.max_depth)
+        self._consider(candidates, is_as_asked)
+        return [candidate.size for candidate in candidates if problem.objective.allows(candidate.size)]
+
+    def _consider(self, candidates: list[Candidate], is_as_asked: bool = False) -> None:
         for candidate in filter(self._is_new, candidates):
             if self._objective.allows(candidate.size):
                 self._add(candidate if is_as_asked else candidate._replace(fewest=False))
         self._seen += candidates
-        return [candidate.size for candidate in candidates if problem.objective.allows(candidate.size)]
 
     def _is_new(self, candidate: Candidate) -> bool:
         """Every rung that is out of reach offers the same nearest network, and layering it again would be slow."""
         return candidate.fewest or not any(candidate.draft == other.draft for other in self._seen)
 
     def _add(self, candidate: Candidate) -> None:
+        if self._assembly.is_plain(self._objective):
+            self._points.append(Point(candidate, candidate.size))
+            return
         try:
-            size = self.network(candidate).size if self._objective.layered else candidate.size
+            network = self._assembly.network(candidate, self._objective)
         except LimitError as error:  # too many copies
             self._refusal = error
         else:
-            self._points.append(Point(candidate, size))
+            depth = candidate.size.depth if network.timing else network.size.depth
+            self._points.append(Point(candidate, network.size._replace(depth=depth), network))
 
     def _found(self) -> list[Point]:
         if not self._points:

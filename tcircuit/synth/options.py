@@ -29,6 +29,7 @@ class Options:
     max_fanin: int | None = option(None, "the most signals that one unit may read", "N", "limit")
     max_depth: int | None = option(None, "the most layers", "N", "limit")
     layered: bool = option(False, "no connection skips a layer, and all outputs are in the last")
+    unit_delay: bool = option(False, "every unit takes one tick, as in a spiking network")
     objective: Measure = option("units", "what is made least; cost sums each |weight| and |threshold| (default: units)")
     tolerance: "Fraction | None" = option(None, "units stay right with weights and bias off by P per cent", "P")
 

@@ -16,6 +16,8 @@ def check(source: Circuit, network: Circuit, certificate: Certificate) -> str:
     """The words that complete "Proved ...", or else a ProofError. Ports match by position."""
     if (len(source.inputs), len(source.outputs)) != (len(network.inputs), len(network.outputs)):
         raise ProofError("the network has other ports than its source")
+    if source.registers or network.registers:
+        raise ProofError("the proof is for logic without registers")
     match certificate.method:
         case "rows" if len(source.inputs) <= TABLE_INPUTS:
             if first_difference(source, network) is not None:

@@ -1,0 +1,96 @@
+"""All that goes round the search: the core that it is asked for, and the network that is made of what it finds."""
+
+from dataclasses import replace
+
+from tcircuit.model.certificate import Certificate
+from tcircuit.model.circuit import Circuit
+from tcircuit.model.network import Network
+from tcircuit.model.state import Register, suffixed
+from tcircuit.model.tables import TABLE_INPUTS
+from tcircuit.synth.candidates import Candidate
+from tcircuit.synth.draft import Draft
+from tcircuit.synth.finishing import finished
+from tcircuit.synth.objective import Objective
+from tcircuit.synth.options import Options
+from tcircuit.units.tolerance import least_or_weight
+
+
+class Assembly:
+    def __init__(self, source: Circuit, options: Options) -> None:
+        self.source, self._unit_delay = source, options.unit_delay
+        self.drafts: list[Draft] = []  # for the core, if choosing it has found some
+        self._equals, self._stored, self._initial = list[int](), list[int](), list[int]()
+        if source.machine:
+            from tcircuit.synth.machine import encode
+
+            encoding = encode(source, options)
+            self.core, self._initial, self.drafts = encoding.core, list(encoding.initial), encoding.drafts
+        elif source.registers:
+            from tcircuit.prove.checker.registers import own_literals, reduced
+            from tcircuit.synth.state.removal import needed_registers
+
+            own = own_literals(source)
+            is_mirrored = options.shape == "gates"
+            self._equals, self._stored = (own, own) if is_mirrored else needed_registers(source, options.effort)
+            kept = reduced(source, self._equals, self._stored)
+            self.core, self._initial = kept.core, [register.initial for register in kept.registers]
+        else:
+            self.core = source
+
+    def is_plain(self, objective: Objective) -> bool:
+        """Whether a network has the very units of its candidate."""
+        return not (objective.layered or self._initial)
+
+    def network(self, candidate: Candidate, objective: Objective) -> Network:
+        """The network, not yet proved, with its certificate."""
+        draft, flips = self._inverted(candidate, objective)
+        core = draft.finish(self._renamed(flips), candidate.names)
+        if objective.layered and not self._unit_delay:
+            from tcircuit.model.layering import layered, named_by_outputs
+
+            core = named_by_outputs(layered(core, least_or_weight(objective.tolerance)))
+        network, certificate = self._with_registers(core, flips), self._certificate(candidate, flips)
+        if self._unit_delay:
+            from tcircuit.synth.state.unit_delay import with_unit_delay
+
+            network, whole, schedule = with_unit_delay(network, objective)
+            certificate = certificate._replace(whole=whole, schedule=schedule)
+        elif flips and objective.shape != "gates" and (trimmed := network.trimmed()) != network:
+            network, certificate = trimmed, certificate._replace(whole=network)  # the search left a register unread
+        return replace(network, ports=self.source.ports, clock=self.source.clock, certificate=certificate)
+
+    def _inverted(self, candidate: Candidate, objective: Objective) -> tuple[Draft, list[int]]:
+        if self._initial and objective.shape not in ("gates", "two-level"):
+            from tcircuit.synth.state.inversion import with_inverted_registers
+
+            draft, flips = with_inverted_registers(candidate.draft, len(self._initial))
+            size = (draft := finished(draft, objective)).size()
+            if objective.allows(size) and objective.rank(size)[0] < objective.rank(candidate.size)[0]:
+                return draft, flips
+        return candidate.draft, [0] * len(self._initial)
+
+    def _renamed(self, flips: list[int]) -> Circuit:
+        """The core, in which a register `q` that is stored inverted is called `q_n`."""
+        if not any(flips):
+            return self.core
+        ports = self.source.inputs + self.source.outputs
+        names = self.core.inputs[len(self.source.inputs) :]
+        inverted = iter(suffixed([name for name, flip in zip(names, flips, strict=True) if flip], "_n", ports + names))
+        names = tuple(next(inverted) if flip else name for name, flip in zip(names, flips, strict=True))
+        outputs = (*self.source.outputs, *suffixed(names, "_next", ports + names))
+        return replace(self.core, inputs=self.source.inputs + names, outputs=outputs)
+
+    def _with_registers(self, core: Network, flips: list[int]) -> Network:
+        if not flips:
+            return core
+        inputs, outputs = len(self.source.inputs), len(self.source.outputs)
+        states = zip(core.inputs[inputs:], core.outputs[outputs:], self._initial, flips, strict=True)
+        registers = tuple(Register(name, output.source, initial ^ flip) for name, output, initial, flip in states)
+        return Network(core.inputs[:inputs], core.units, core.outputs[:outputs], registers=registers)
+
+    def _certificate(self, candidate: Candidate, flips: list[int]) -> Certificate:
+        if self.source.machine:
+            return Certificate("machine")
+        certificate = Certificate("rows") if len(self.core.inputs) <= TABLE_INPUTS else candidate.certificate
+        stored = tuple(literal ^ flip for literal, flip in zip(self._stored, flips, strict=True))
+        return certificate._replace(equals=tuple(self._equals), stored=stored)

@@ -1,0 +1,1 @@
+"""What is done to registers: removing some, storing some inverted, and giving every unit one of its own."""
