@@ -38,7 +38,7 @@ _LOST = (
 
 def read_blif(file: File, options: ReadOptions) -> Circuit:
     file.check(file.data.count(b".names"), limits.GATES, "gates")
-    parser = _Parser(file)
+    parser = _Parser(file, options.cut_latches)
     models = parser.parse()
     if not models:
         raise file.error("the file is empty: it has no .model, .inputs or .names")
@@ -81,8 +81,8 @@ def _statements(file: File) -> Iterator[tuple[int, list[str]]]:
 
 
 class _Parser:
-    def __init__(self, file: File) -> None:
-        self.file = file
+    def __init__(self, file: File, is_cut: bool) -> None:
+        self.file, self._is_cut = file, is_cut
         self.models: dict[str, Model] = {}
         self.model: Model | None = None  # none before the first, and after .end
         self.notes: list[str] = []
@@ -196,7 +196,7 @@ class _Parser:
         pins = {formal: actual for formal, _, actual in pairs}
         if len(pins) < len(pairs):
             raise error(f"{keyword} connects one port twice", line)
-        if add_primitive(model, words[0], pins, line):
+        if add_primitive(model, words[0], pins, line, self._is_cut):
             model.wires += 4 * len(pins)
             if len(model.latches) > latches and _LOST not in self.notes:
                 self.notes.append(_LOST)

@@ -46,7 +46,7 @@ _CONTROLS = {
 _STORAGE = re.compile(r"\$_([A-Z]+)_(?:([NP01]+)_)?")
 
 
-def add_primitive(netlist: NamedNetlist[Logic], cell: str, pins: Mapping[str, str], line: int) -> bool:
+def add_primitive(netlist: NamedNetlist[Logic], cell: str, pins: Mapping[str, str], line: int, is_cut: bool) -> bool:
     """Adds the cell, if it is one of these. `pins` gives the net at each pin."""
     if cell in _GATES:
         inputs, cubes, value = _GATES[cell]
@@ -59,7 +59,7 @@ def add_primitive(netlist: NamedNetlist[Logic], cell: str, pins: Mapping[str, st
             expected = [*controls.replace("V", ""), *["AD"] * ("L" in controls), *["D"] * (family != "SR"), "Q"]
             _check(netlist, cell, pins, expected, line)
             is_high = {pin: letter in "P1" for pin, letter in zip(controls, letters, strict=True)}
-            _add_storage(netlist, family, is_high, pins, line)
+            _add_storage(netlist, family, is_high, pins, line, is_cut)
             return True
     return False
 
@@ -70,7 +70,12 @@ def _check(netlist: NamedNetlist[Logic], cell: str, pins: Mapping[str, str], wan
 
 
 def _add_storage(
-    netlist: NamedNetlist[Logic], family: str, is_high: Mapping[str, bool], pins: Mapping[str, str], line: int
+    netlist: NamedNetlist[Logic],
+    family: str,
+    is_high: Mapping[str, bool],
+    pins: Mapping[str, str],
+    line: int,
+    is_cut: bool,
 ) -> None:
     """The nets that this makes have a blank in their names, so they are none of the file's."""
     q = pins["Q"]
@@ -89,7 +94,8 @@ def _add_storage(
         return net
 
     controls = [pin for pin in ("RE" if family == "SDFFCE" else "ELSR") if pin in is_high]
-    at_once = [pin for pin in controls if pin != "E"] if "C" in is_high and family[0] != "S" else []
+    is_asynchronous = "C" in is_high and not family.startswith("SDFF")
+    at_once = [pin for pin in controls if pin != "E" and is_asynchronous and not is_cut]  # these show in the same step
     stored = f"{q} stored" if at_once else q
     overridden(stored, "now", at_once, q)
     if "C" in is_high:

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from tcircuit.errors import InputError
 from tcircuit.model.buses import Port, buses
-from tcircuit.model.circuit import Circuit, Gate
+from tcircuit.model.circuit import FALSE, TRUE, Circuit, Gate
 from tcircuit.model.order import fanin_cone
 from tcircuit.model.state import Clock, Latch
 from tcircuit.read.file import quoted
 from tcircuit.read.ports import renumbered
 
 GLOBAL = Clock("")  # the clock of a netlist that names none
+DERIVED = -1  # in place of the literal of a clock that comes from gates or from a register
 _OPPOSITE = {"rising": Clock("", "falling"), "falling": GLOBAL, "high": Clock("", "low"), "low": Clock("", "high")}
-_OR_CUT = "or give --cut-latches, which turns each latch and flip-flop into an input and an output"
+IS_LATCH = "is a latch, which is level-sensitive and takes no steps; assign it on every path, or on a clock edge"
 
 
 class Storage(NamedTuple):
@@ -45,8 +46,8 @@ def with_state(
     live = {k: cell for k, cell in enumerate(cells) if is_read[first + k]}
     model = next(iter(live.values()), Storage(""))
     for k, cell in live.items():
-        if cause := _fault(cell, model, first, is_read):
-            raise error(f"{cause}, {_OR_CUT}", k)
+        if cause := _fault(cell, model, is_read):
+            raise error(or_cut(cause), k)
     notes = []
     if unset := [cell.name for cell in live.values() if cell.initial is None]:
         others = f" and {len(unset) - 1:,} more, so they start" if unset[1:] else ", so it starts"
@@ -61,26 +62,31 @@ def with_state(
     return replace(_only(circuit, is_read), clock=clock, notes=(*circuit.notes, *notes))
 
 
+def or_cut(cause: str) -> str:
+    return f"{cause}, or give --cut-latches, which turns each latch and flip-flop into an input and an output"
+
+
 def _traced(core: Circuit, cell: Storage, first: int) -> Storage:
     """The cell with the input that reaches its clock pin through inverters, if one does."""
-    literal = cell.literal or 0
+    if (literal := cell.literal or 0) < 2:
+        return cell
     while (gate := (literal >> 1) - core.first_gate) >= 0 and core.kinds[gate] == Gate.NOT:
         literal = int(core.fanins[core.starts[gate]]) ^ literal & 1 ^ 1
     if not 0 < literal >> 1 < first:
-        return cell
+        return cell._replace(literal=DERIVED)
     clock = _OPPOSITE[cell.clock.edge] if literal & 1 else cell.clock
     return cell._replace(clock=clock._replace(name=core.inputs[(literal >> 1) - 1]), literal=literal)
 
 
-def _fault(cell: Storage, model: Storage, first: int, is_read: NDArray[np.bool_]) -> str | None:
+def _fault(cell: Storage, model: Storage, is_read: NDArray[np.bool_]) -> str | None:
     """Why a cell does not step together with `model`, and the cure."""
     name, clock = quoted(cell.name), _spelled(cell.clock)
     if cell.clock.edge in ("high", "low"):
-        return f"{name} is a level-sensitive latch, which no clock edge steps; assign it on every path or on an edge"
-    if cell.literal is not None and not 0 < cell.literal >> 1 < first:
-        if cell.literal < 2:
-            return f"{clock}, the clock of {name}, is constant or never driven; connect it to an input"
+        return f"{name} {IS_LATCH}"
+    if cell.literal == DERIVED:
         return f"{name} has a gated or derived clock, {clock}; clock it by an input, with an enable"
+    if cell.literal in (FALSE, TRUE):
+        return f"{clock}, the clock of {name}, is constant or never driven; connect it to an input"
     if cell.clock.name != model.clock.name:
         pairs = f"{_spelled(model.clock)} for {quoted(model.name)} and {clock} for {name}"
         return f"the design has several clocks: {pairs}; use one clock, with enables"

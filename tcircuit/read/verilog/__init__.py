@@ -53,9 +53,9 @@ def _circuit(sources: Sources, options: ReadOptions, yosys: Yosys) -> Circuit:
         raise _with_cure(error, tokens, sources, yosys) from None
     progress.advance("reading")
     module = Module(path, sources.files[0])
-    design = Design(module, sources)
+    design = Design(module, sources, options.cut_latches)
     refuse_hazards(tokens, processes, module, design)
-    return design.circuit(options.cut_latches, two_state_variable(tokens, processes, design))
+    return design.circuit(two_state_variable(tokens, processes, design))
 
 
 def _with_cure(error: YosysError, tokens: Tokens, sources: Sources, yosys: Yosys) -> InputError:

@@ -36,6 +36,8 @@ class BitGraph:
         self.ops = bytearray([Op.CONSTANT] * (Z + 1)).ljust(nets, bytes([Op.UNDRIVEN]))
         self.reads: list[tuple[int, ...]] = [()] * nets
         self.next_states: dict[int, int] = {}
+        self.clocks: dict[int, tuple[int, bool]] = {}  # by flip-flop: its clock, and whether on the rising edge
+        self.stored: dict[int, int] = {}  # by variable with an asynchronous reset: the flip-flop behind that
         self.branches: set[int] = set()  # the gates that choose among the branches of an `if`, a `case` or a `?:`
         self._gates = 0
 

@@ -25,12 +25,12 @@ _REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr"}
 _REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
 
 
-def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources) -> None:
+def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: bool) -> None:
     for name, cell in cells.items():
         if cell.type == "$_BUF_":
             bits.connect(cell.ports["Y"], cell.ports["A"])
         elif cell.type in _REGISTERS:
-            _register(bits, cell)
+            _register(bits, cell, is_cut)
         elif cell.type[0] != "$":
             raise sources.error(f"module {quoted(cell.type)} is a black box, with no logic", cell.place)
         elif cell.type not in _SUMS and cell.type not in _REMARKS:
@@ -164,20 +164,28 @@ def _sums(bits: BitGraph, cells: Collection[Cell]) -> None:
         bits.connect(root.ports["Y"], bits.unless_unknown(arithmetic.total(bits, addends, width), operands))
 
 
-def _register(bits: BitGraph, cell: Cell) -> None:
-    """The next state is what the register holds after a clock edge, with any reset obeyed."""
+def _register(bits: BitGraph, cell: Cell, is_cut: bool) -> None:
+    """An asynchronous reset, set or load decides the next state, and unless it is cut, what is read in this step."""
 
     def active(port: str) -> Word:
         return [bit if cell.flag(f"{port}_POLARITY") else bits.invert(bit) for bit in cell.ports[port]]
 
-    state, data = cell.ports["Q"], cell.ports["D"]
-    if "ARST" in cell.ports:
-        data = bits.choose(active("ARST")[0], fit(constant(cell.parameters["ARST_VALUE"]), len(data)), data)
-    if "ALOAD" in cell.ports:
-        data = bits.choose(active("ALOAD")[0], cell.ports["AD"], data)
-    if "SET" in cell.ports:
-        for port, value in (("SET", ONE), ("CLR", ZERO)):
-            data = [bits.gate(Op.MUX, select, value, bit) for select, bit in zip(active(port), data, strict=True)]
-    for node, following in zip(state, data, strict=True):
+    def overridden(word: Word) -> Word:
+        if "ARST" in cell.ports:
+            word = bits.choose(active("ARST")[0], fit(constant(cell.parameters["ARST_VALUE"]), len(word)), word)
+        if "ALOAD" in cell.ports:
+            word = bits.choose(active("ALOAD")[0], cell.ports["AD"], word)
+        for port, value in (("SET", ONE), ("CLR", ZERO)) if "SET" in cell.ports else ():
+            word = [bits.gate(Op.MUX, select, value, bit) for select, bit in zip(active(port), word, strict=True)]
+        return word
+
+    state = variable = cell.ports["Q"]
+    if cell.type not in ("$ff", "$dff") and not is_cut:
+        state = [bits.gate(Op.UNDRIVEN) for _ in variable]
+        bits.connect(variable, overridden(state))
+        bits.stored.update(zip(variable, state, strict=True))
+    for node, following in zip(state, overridden(cell.ports["D"]), strict=True):
         bits.drive(node, Op.STATE)
         bits.next_states[node] = following
+        if "CLK" in cell.ports:
+            bits.clocks[node] = cell.ports["CLK"][0], cell.flag("CLK_POLARITY")

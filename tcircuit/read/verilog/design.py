@@ -1,10 +1,11 @@
 """An elaborated design: its ports, its registers, and the circuit that its outputs need.
 
-An x that reaches an output is a don't-care there. A z, an undriven net or one with several drivers is refused if it
-reaches an output.
+An x that reaches an output is a don't-care there, and one that reaches a register is 0. A z, an undriven net or one
+with several drivers is refused if it reaches either.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from tcircuit.errors import InputError
@@ -12,11 +13,12 @@ from tcircuit.model.buses import Port
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.order import LoopError, depth_first, postorder
-from tcircuit.model.state import suffixed
+from tcircuit.model.state import Clock, suffixed
 from tcircuit.read import limits
 from tcircuit.read.file import describe_loop, quoted
 from tcircuit.read.ports import check_unique
-from tcircuit.read.verilog.bits import ZERO, BitGraph, Op, X, Z
+from tcircuit.read.registers import DERIVED, IS_LATCH, Storage, or_cut, with_state
+from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, X, Z
 from tcircuit.read.verilog.cells import lower
 from tcircuit.read.verilog.gates import Gates, Ports
 from tcircuit.read.verilog.latches import Latches
@@ -25,10 +27,11 @@ from tcircuit.read.verilog.sources import Sources
 
 
 class Design:
-    def __init__(self, module: Module, sources: Sources) -> None:
+    def __init__(self, module: Module, sources: Sources, is_cut: bool) -> None:
+        self._is_cut, self._initial = is_cut, module.initial
         self.ports, self.wires, self.labels, self.sources = module.ports, module.wires, module.labels, sources
         self.bits = BitGraph(sources.files[0], module.size)
-        lower(self.bits, module.cells, sources)
+        lower(self.bits, module.cells, sources, is_cut)
         module.cells.clear()
         for name, node in self._ports("inout"):
             raise self._error(f"{quoted(name)} is an inout port; a network has only inputs and outputs", node)
@@ -39,6 +42,8 @@ class Design:
         for node, value in module.initial.items():
             if self.bits.ops[node] == Op.UNDRIVEN:  # never assigned, so it stays as it starts
                 self.bits.drive(node, Op.COPY, value)
+        for variable, state in self.bits.stored.items():
+            self.labels[state], self._initial[state] = self._label(variable), self._initial.get(variable, X)
         if not (outputs := self._ports("output")):
             raise sources.error("the top module has no outputs; if it is a test bench, choose another with --top")
         self.latches = Latches(self.bits, self.labels)
@@ -64,13 +69,24 @@ class Design:
     def _needed(self) -> set[int]:
         return set(self.order)
 
-    def circuit(self, cut_latches: bool, two_state: str | None) -> Circuit:
+    def circuit(self, two_state: str | None) -> Circuit:
         """`two_state` names a variable that cannot hold an x, if there is one. Yosys lets it, so no x may count."""
         inputs, outputs = self._ports("input"), self._ports("output")
-        states = self._states(inputs) if cut_latches else []
-        following = suffixed([name for name, _ in states], "_next", [name for name, _ in inputs + states + outputs])
-        outputs += zip(following, (self.bits.next_states[node] for _, node in states), strict=True)
-        return self._build(inputs + states, outputs, two_state)
+        states = self._states(inputs)
+        names = suffixed([name for name, _ in states], "_next", [name for name, _ in inputs + states + outputs])
+        nexts = [(name, self.bits.next_states[node]) for name, (_, node) in zip(names, states, strict=True)]
+        gates = Gates(self.bits, self.order, inputs + states, self.labels, "fault" if two_state else "unknown")
+        self._refuse_faults(gates, "output", outputs, two_state)
+        circuit = with_state(
+            self._core(gates, outputs, nexts),
+            self._cells(inputs, states),
+            self._is_cut,
+            lambda cause, k: self._error(cause, states[k][1]),
+        )
+        kept = {name for name, *_ in circuit.registers + circuit.latches}
+        stored = [(name, self.bits.next_states[node]) for name, node in states if name in kept]
+        self._refuse_faults(gates, "register", stored, two_state)
+        return replace(circuit, ports=circuit.ports + self._cut_ports(states, nexts)) if circuit.latches else circuit
 
     def _ports(self, direction: str) -> Ports:
         wires = {name: wire for name, wire in self.ports.items() if wire.direction == direction}
@@ -90,66 +106,106 @@ class Design:
                         roots += [self.bits.next_states[node], self.latches.holds.get(node, ZERO)]
             except LoopError as loop:
                 if not self.latches.break_loop(loop.gates):
-                    named = [node for node in loop.gates if node in self.labels] or loop.gates[:1]
-                    raise self._error(describe_loop([self._name(node) for node in named]), named[0]) from None
+                    raise self._loop_fault(loop.gates) from None
             else:
                 if not self.latches.open(order):
                     return order
 
+    def _loop_fault(self, loop: list[int]) -> InputError:
+        for variable in (node for node in loop if node in self.bits.stored):
+            cause = f"the asynchronous reset of {quoted(self._name(variable))} depends on that register itself"
+            return self._error(or_cut(f"{cause}, so it is a pulse within a step; make it synchronous"), variable)
+        named = [node for node in loop if node in self.labels] or loop[:1]
+        return self._error(describe_loop([self._name(node) for node in named]), named[0])
+
     def _states(self, inputs: Ports) -> Ports:
         """The registers by name, each from its lowest index. Yosys's own order differs between its versions."""
-        states = [node for node in self.order if self.bits.ops[node] == Op.STATE]
+        left_out = () if self._is_cut else self.latches.holds
+        states = [node for node in self.order if self.bits.ops[node] == Op.STATE and node not in left_out]
         states.sort(key=lambda node: (self._label(node).wire, self._label(node).position))
         taken = {name for name, _ in inputs}
         return [(fresh(self._name(node), taken), node) for node in states]
 
-    def _build(self, inputs: Ports, outputs: Ports, two_state: str | None) -> Circuit:
-        gates = Gates(self.bits, self.order, inputs, self.labels, "fault" if two_state else "unknown")
-        if faulty := gates.some_possible({gates.faults[node] for _, node in outputs}):
-            name, node = next((name, node) for name, node in outputs if gates.faults[node] in faulty)
-            raise self._fault(gates, name, node, two_state)
+    def _cells(self, inputs: Ports, states: Ports) -> list[Storage]:
+        """The clocks get gates of their own, since a register that only makes a clock is not among the states."""
+        pins = {node: self.bits.clocks[node][0] for _, node in states if node in self.bits.clocks}
+        pins |= {node: self.latches.holds[node] for _, node in states if node in self.latches.holds}
+        order = list(postorder(list(pins.values()), self.bits.reads.__getitem__))
+        others = [(f" {node}", node) for node in order if self.bits.ops[node] == Op.STATE]
+        literals = Gates(self.bits, order, inputs + others, x_is="zero").values if pins else []
+        cells = []
+        for name, node in states:
+            cell = Storage(name, {ZERO: 0, ONE: 1}.get(self._initial.get(node, X)))
+            if (pin := pins.get(node)) is not None:
+                clock = Clock(f"hold of {name}", "low")
+                if node in self.bits.clocks:
+                    clock = Clock(self._source_name(pin), "rising" if self.bits.clocks[node][1] else "falling")
+                cell = cell._replace(
+                    clock=clock, literal=literals[pin] if literals[pin] >> 1 <= len(inputs) else DERIVED
+                )
+            cells.append(cell)
+        return cells
+
+    def _source_name(self, node: int) -> str:
+        """What a net is called where it is made, before any port passes it on."""
+        reads = self.bits.reads
+        copies = postorder([node], lambda copy: reads[copy] if self.bits.ops[copy] == Op.COPY else ())
+        return self._name(next((copy for copy in copies if copy in self.labels), node))
+
+    def _core(self, gates: Gates, outputs: Ports, nexts: Ports) -> Circuit:
+        builder, unknowns = gates.builder, gates.unknowns
         for node in self.order:
-            if node in self.labels and not (literal := gates.values[node]) & 1 and literal > 2 * len(inputs):
-                gates.builder.names.setdefault(literal >> 1, self.labels[node].name)
+            if node in self.labels and not (literal := gates.values[node]) & 1 and literal > 2 * len(builder.inputs):
+                builder.names.setdefault(literal >> 1, self.labels[node].name)
+        drivers = {name: gates.values[node] for name, node in outputs + nexts}
+        shown, stored = (outputs + nexts, []) if self._is_cut else (outputs, nexts)
         # A table with every word filled in has an x only at addresses that do not occur.
-        possible = gates.some_possible({gates.unknowns[node] for _, node in outputs})
-        example = next((name for name, node in outputs if gates.unknowns[node] in possible), None)
-        return gates.builder.build(
-            ((name, gates.values[node]) for name, node in outputs),
-            {name: gates.unknowns[node] for name, node in outputs} if possible else None,
+        possible = gates.some_possible({unknowns[node] for _, node in shown})
+        example = next((name for name, node in shown if unknowns[node] in possible), None)
+        free = {name: unknowns[node] for name, node in shown if possible}
+        possible = gates.possible([unknowns[node] for _, node in stored])
+        for name, node in (end for end in stored if unknowns[end[1]] in possible):
+            drivers[name], free[name] = gates.logic.all_of([drivers[name], unknowns[node] ^ 1]), unknowns[node]
+        return builder.build(
+            drivers.items(),
+            free,
             notes=[f"where an output such as {quoted(example)} is x, it is a don't-care"] if example else [],
             files=[file.name for file in self.sources.files[1:]],
-            ports=self._declarations([name for name, _ in inputs]),
+            ports=[wire.port(n, "input" if wire.direction == "input" else "output") for n, wire in self.ports.items()],
         )
 
-    def _declarations(self, inputs: list[str]) -> list[Port]:
-        """The module's ports, and each cut register whose bits would otherwise be taken the wrong way round."""
-        ports = [
-            wire.port(name, "input" if wire.direction == "input" else "output") for name, wire in self.ports.items()
-        ]
-        registers = set(inputs).difference(bit for port in ports if port.direction == "input" for bit in port.bits)
-        ascending = (wire.port(name, "input") for name, wire in self.wires.items() if registers and wire.ascends)
-        return ports + [port for port in ascending if registers.issuperset(port.bits)]
+    def _cut_ports(self, states: Ports, nexts: Ports) -> tuple[Port, ...]:
+        """For each cut register whose bits would otherwise be taken the wrong way round, and for its next value."""
+        following = {state: name for (state, _), (name, _) in zip(states, nexts, strict=True)}
+        ports = []
+        for port in (wire.port(name, "input") for name, wire in self.wires.items() if wire.ascends):
+            if following.keys() >= set(port.bits):
+                ports += [port, port._replace(name=following[port.bits[0]].rpartition("[")[0], direction="output")]
+        return tuple(ports)
 
-    def _fault(self, gates: Gates, output: str, node: int, two_state: str | None) -> InputError:
+    def _refuse_faults(self, gates: Gates, kind: str, ends: Ports, two_state: str | None) -> None:
+        if faulty := gates.some_possible({gates.faults[node] for _, node in ends}):
+            name, node = next((name, node) for name, node in ends if gates.faults[node] in faulty)
+            raise self._fault(gates, f"{kind} {quoted(name)}", node, two_state)
+
+    def _fault(self, gates: Gates, reader: str, node: int, two_state: str | None) -> InputError:
         fault = node
         while self.bits.ops[fault] > Op.STATE:
             fault = next(read for read in self.bits.reads[fault] if gates.faults[read])
         if fault == Z:
-            cause = f"output {quoted(output)} depends on a z, but a unit is always 0 or 1; write x for a don't-care"
+            cause = f"{reader} depends on a z, but a unit is always 0 or 1; write x for a don't-care"
             return self._error(cause, node)
         if two_state and (fault == X or (self.bits.ops[fault] == Op.UNDRIVEN and fault not in self.labels)):
-            cause = f"output {quoted(output)} depends on an x, which Yosys would not turn into 0 in {quoted(two_state)}"
+            cause = f"{reader} depends on an x, which Yosys would not turn into 0 in {quoted(two_state)}"
             return self._error(f"{cause}; avoid the x, or declare logic and integer in place of bit and int", node)
         if (variable := self.latches.old_values.get(fault)) is not None:
-            cause = f"output {quoted(output)} depends on the old value of {quoted(self._name(variable))}"
+            cause = f"{reader} depends on the old value of {quoted(self._name(variable))}"
             return self._error(f"{cause}; assign that on every path before it is read", variable)
         if self.bits.ops[fault] == Op.STATE:
-            hint = ". If no latch was meant, assign it on every path" if fault in self.latches.holds else ""
-            return self._error("sequential; --cut-latches" + hint, fault)
+            return self._error(or_cut(f"{quoted(self._name(fault))} {IS_LATCH}"), fault)
         cause = "has more than one driver" if self.bits.ops[fault] == Op.CLASH else "is never driven"
-        reader = "" if self._name(fault) == output else f", and output {quoted(output)} depends on it"
-        return self._error(f"{quoted(self._name(fault))} {cause}{reader}", fault)
+        effect = "" if reader.endswith(name := quoted(self._name(fault))) else f", and {reader} depends on it"
+        return self._error(f"{name} {cause}{effect}", fault)
 
     def _label(self, node: int) -> Label:
         return self.labels.get(node) or Label("unnamed", "", node, "")

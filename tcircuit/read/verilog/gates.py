@@ -1,10 +1,11 @@
 """The bits of a design as gates of a circuit, with the rows on which each bit is unknown.
 
-A *fault* is an x that no output may depend on: a z, an undriven net, one with several drivers, or a register that is
+A *fault* is an x that no output may depend on: a z, an undriven net, one with several drivers, or a latch that is
 not among the inputs.
 """
 
 from collections.abc import Collection, Sequence
+from random import Random
 from typing import Literal
 
 from tcircuit import progress
@@ -16,6 +17,7 @@ from tcircuit.read.verilog.unknowns import ThreeValuedGates
 
 Ports = list[tuple[str, int]]  # the name and node of each bit
 XIs = Literal["unknown", "zero", "fault"]  # what an x in the source is taken for
+_SAMPLES = 1024  # random rows, which spare the solver most of its calls
 
 
 class Gates:
@@ -27,7 +29,8 @@ class Gates:
         """An undriven node that is not `named` is a word that a table leaves out, and so a plain x."""
         self.builder = CircuitBuilder(name for name, _ in inputs)
         self.values, self.unknowns, self.faults = values, unknowns, faults = [[FALSE] * len(bits.ops) for _ in range(3)]
-        logic, unknown = ThreeValuedGates(self.builder), FALSE if x_is == "zero" else TRUE
+        self.logic = logic = ThreeValuedGates(self.builder)
+        unknown = FALSE if x_is == "zero" else TRUE
         values[ONE], unknowns[X], unknowns[Z], faults[Z] = TRUE, unknown, unknown, unknown
         faults[X] = TRUE if x_is == "fault" else FALSE
         for name, node in inputs:
@@ -51,6 +54,17 @@ class Gates:
                     faults[node] = logic.any_of(faults[n] for n in reads if n > Z)
                 else:
                     faults[node] = logic.unknown(op, operands[0], [faults[n] for n in reads])
+
+    def possible(self, literals: Collection[int]) -> set[int]:
+        """Those of the literals that may be true. The others are proved false."""
+        if not (left := sorted(set(literals) - {FALSE})):
+            return set()
+        rng, sample = Random(0), self.builder.build(())
+        values = sample.simulate([rng.getrandbits(_SAMPLES) for _ in sample.inputs], _SAMPLES, left)
+        never = {literal for literal, value in zip(left, values, strict=True) if not value}
+        while found := self.some_possible(never):
+            never -= found
+        return set(left) - never
 
     def some_possible(self, literals: Collection[int]) -> set[int]:
         """Some of the literals that may be true. If there are none, it is proved that all are false on every row."""

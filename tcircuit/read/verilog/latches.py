@@ -30,10 +30,9 @@ class Latches:
         # Where a condition is x no branch may be taken. The old value then counts as an x, and not as state.
         sources = [(str(node), node) for node in order if bits.ops[node] in (Op.INPUT, Op.STATE)]
         gates = Gates(bits, order, sources, x_is="zero")
-        never = {gates.values[hold] for hold in holds.values()}
-        while possible := gates.some_possible(never):
-            never -= possible
-        for node in (node for node, hold in holds.items() if gates.values[hold] in never):
+        possible = gates.possible([gates.values[hold] for hold in holds.values()])
+        never = [node for node, hold in holds.items() if gates.values[hold] not in possible]
+        for node in never:
             del self.holds[node]
             data = bits.next_states.pop(node)
             bits.ops[node], bits.reads[node] = Op.COPY, (self._copy(node, data, X) or X,)

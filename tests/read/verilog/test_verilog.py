@@ -55,7 +55,6 @@ def test_a_comparison_is_only_the_carries():
         (module("bufif1 (y, a, b);"), 1, "depends on a z"),
         (module("wire t = ~(y & a);\nassign y = ~(t & b);"), 1, "loop: 'y' reads 't', which reads 'y'"),
         (module("assign y = a;", "inout a, output y"), 1, "inout"),
-        (module("always @(posedge a) y <= b;", REG), 1, "--cut-latches"),
         (module("always @* if (a) y = b;", REG), 1, "assign it on every path"),
         (module("always @* if (a == b) y = 1; else if (a) y = 0;", REG), 1, "'y' is a latch"),
         (module("reg t; always @* begin if (a) t = b; y = t; if (!a) t = 0; end", REG), 2, "old value of 't'"),
@@ -140,8 +139,8 @@ def test_registers_behind_registers_and_in_memories_are_cut():
     )
     circuit = read("v", module(body), cut_latches=True)
     assert circuit.inputs == ("a", "b", "mem[0]", "mem[1]", "r[0]", "r[1]")
-    assert columns(circuit)["r[1]_next"] == "0011" * 16
-    assert columns(circuit)["mem[1]_next"] == ("00001111" * 2 + "01" * 8) * 2
+    assert columns(circuit)["r_next[1]"] == "0011" * 16
+    assert columns(circuit)["mem_next[1]"] == ("00001111" * 2 + "01" * 8) * 2
 
 
 TWO = module("part #(1) u(a, b, y);") + (
@@ -247,7 +246,7 @@ def test_a_write_at_a_variable_index_in_a_register_with_a_reset():
 
     def following(name, **ones):
         row = "".join(str(ones.get(bit.replace("[", "").rstrip("]"), 0)) for bit in circuit.inputs)
-        return found[f"{name}_next"][int(row, 2)]
+        return found[name.replace("[", "_next[")][int(row, 2)]
 
     assert [following(f"r[{k}]", r3=1) for k in range(4)] == ["1", "0", "0", "1"]
     assert [following(f"r[{k}]", r3=1, i0=1) for k in range(4)] == ["0"] * 4
