@@ -47,7 +47,7 @@ class Clauses:
         """Whether some row makes them all true, or None if that many conflicts do not settle it."""
         return self._solve([self._load(literal) for literal in literals], conflicts)
 
-    def example(self, nodes: range) -> list[int | None]:
+    def example(self, nodes: Sequence[int]) -> list[int | None]:
         """The value of each node in the last solution, or None for one that played no part."""
         model = self._solver.get_model()
         self._budget.require((len(model) + len(nodes)) // 10)
@@ -57,6 +57,11 @@ class Clauses:
     def equate(self, first: int, second: int) -> None:
         """Pass on a fact that was proved elsewhere."""
         if first >> 1 in self._literals:
+            self.assume_equal(first, second)
+
+    def assume_equal(self, first: int, second: int) -> None:
+        """From now on, only rows on which the two are equal count."""
+        if first != second:
             a, b = self._load(first), self._load(second)
             self._add([-a, b])
             self._add([a, -b])

@@ -40,7 +40,9 @@ def join(first: Circuit, second: Circuit, by_position: bool = False) -> Miter:
     sides = [(first, first.inputs), (second, second_inputs)]
     # Sweeping keeps the earlier of two equal nodes, and small gates make better cuts than wide units.
     order = -1 if len(second.kinds) > len(first.kinds) else 1
-    (a, a_open), (b, b_open) = [_copy(builder, *side) for side in sides[::order]][::order]
+    moved = [builder.include(side, map(builder.literals.__getitem__, names)) for side, names in sides[::order]][::order]
+    a, a_open = remapped(first.drivers, moved[0]), remapped(first.dont_cares, moved[0])
+    b, b_open = remapped(second.drivers, moved[1]), remapped(second.dont_cares, moved[1])
     border = len(builder.inputs) + 1 + max(len(first.kinds), len(second.kinds))
     outputs = []
     for k, j in enumerate(partners):
@@ -48,14 +50,3 @@ def join(first: Circuit, second: Circuit, by_position: bool = False) -> Miter:
         outputs.append((first.outputs[k], builder.all_of([builder.gate(Gate.XOR, [a[k], b[j]]), *specified])))
     dont_cares = tuple((a_open[k], b_open[j]) for k, j in enumerate(partners))
     return Miter(builder.build(outputs), tuple(a), border, dont_cares, notes)
-
-
-def _copy(builder: CircuitBuilder, circuit: Circuit, inputs: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Add a circuit's gates, and return the new literals of its outputs and of their don't-cares."""
-    moved = [FALSE, *(builder.literals[name] for name in inputs)]
-    for node, kind, fanins in circuit.gates():
-        if kind == Gate.THRESHOLD:
-            moved.append(builder.threshold(remapped(fanins, moved), *circuit.thresholds[node - circuit.first_gate]))
-        else:
-            moved.append(builder.gate(Gate(kind), remapped(fanins, moved)))
-    return remapped(circuit.drivers, moved), remapped(circuit.dont_cares, moved)
