@@ -74,10 +74,7 @@ class Classes:
                 if answer is None:
                     del self.equals[node]
                 else:
-                    firsts = [claims.get(register, 2 * register) for register in system.nexts]
-                    values = frames.example([(0, first >> 1) for first in firsts])
-                    state = [v if v is None else v ^ first & 1 for v, first in zip(values, firsts, strict=True)]
-                    steps = [frames.example([(k, x) for x in system.inputs]) for k in range(step + 1)]
+                    state, steps = frames.example(step + 1)
                     self.refine(None if is_initial else state, steps, 0 if is_initial else depth)
         return has_failed
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
-from tcircuit.model.circuit import FALSE, Gate
+from tcircuit.model.circuit import FALSE, TRUE, Gate
 from tcircuit.prove.checker.forms import Form, normalise
 from tcircuit.prove.equivalence.clauses import Clauses
 from tcircuit.prove.sequential.system import System
 from tcircuit.solvers.budget import Budget
 
 _STEPS_PER_WIRE = 3
+
+Row = list[int | None]  # None for a value that plays no part
 
 
 class Frames:
@@ -46,10 +48,19 @@ class Frames:
             literals[key] = self._gate(form, operands) if form else operands[0]
         return literals[step, literal >> 1] ^ literal & 1
 
-    def example(self, places: list[tuple[int, int]]) -> list[int | None]:
-        """In the last solution, the value of each input or register on its step, or None if it played no part."""
-        nodes = [self._literals.get(place, -1) >> 1 if place[1] else 0 for place in places]
-        return [value if node else 0 for node, value in zip(nodes, self.clauses.example(nodes), strict=True)]
+    def example(self, steps: int) -> tuple[Row, list[Row]]:
+        """The first state of the last solution, and its inputs on so many steps."""
+        inputs, firsts = self._system.inputs, [self._equals.get(node, 2 * node) for node in self._system.nexts]
+        places = [*((0, first >> 1) for first in firsts), *((k, node) for k in range(steps) for node in inputs)]
+        nodes = [node for place in places if (node := self._literals.get(place, FALSE) >> 1)]
+        found = dict(zip(nodes, self.clauses.example(nodes), strict=True))
+
+        def value(step: int, literal: int) -> int | None:
+            held = self._literals.get((step, literal >> 1)) if literal >> 1 else FALSE
+            bit = held if held is None or held <= TRUE else found[held >> 1]
+            return bit if bit is None else bit ^ literal & 1
+
+        return [value(0, first) for first in firsts], [[value(k, 2 * node) for node in inputs] for k in range(steps)]
 
     def _new(self) -> int:
         return 2 * (len(self._literals) + 1)
