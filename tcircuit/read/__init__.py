@@ -24,6 +24,8 @@ FORMATS = {
     "xlsx": "table",
     "blif": "blif",
     "pla": "pla",
+    "kiss2": "kiss2",
+    "kiss": "kiss2",
     "aag": "aiger",
     "aig": "aiger",
     "bench": "bench",
@@ -33,7 +35,7 @@ FORMATS = {
     "sv": "verilog",
     "json": "saved",
 }
-_ONLY_WRITTEN = (".svg", ".png", ".pdf", ".dot", ".html", ".graphml", ".md", ".tex", ".onnx", ".safetensors")
+_ONLY_WRITTEN = (".svg", ".png", ".pdf", ".dot", ".html", ".graphml", ".md", ".tex", ".onnx", ".safetensors", ".nir")
 _SYNONYMS = {"formula": "expr", "aiger": "aig", "verilog": "v", "systemverilog": "sv"}
 _DOTTED_FORMULA = re.compile(r"(.*[+&|^=].*|[^/\\]*\b[A-Za-z][0-9]*'?)\.(v|sv|th)", re.IGNORECASE)  # as `u.v` is
 

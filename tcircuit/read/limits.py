@@ -14,6 +14,7 @@ TRUTH_INPUTS = 20
 TRUTH_VALUES = 1 << 24  # over all outputs
 COLUMNS = 100_000  # of a PLA or .truth file: inputs and outputs each
 PLA_CHECK_STEPS = 1_000_000_000  # machine words compared in the search for contradicting rows
+MACHINE_ROWS, MACHINE_CELLS = 100_000, 1 << 22  # of a state table
 INCLUDES = 1000  # files that one Verilog file brings in
 INDEX_LENGTH = 1 << 18  # characters in a Verilog index, once it is rewritten
 # Verilog can loop for ever, so Yosys gets a fixed allowance and more for each MiB of source.
