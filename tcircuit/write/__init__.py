@@ -15,6 +15,7 @@ from typing import NamedTuple
 from tcircuit.errors import InputError, MissingExtraError
 from tcircuit.model.network import Activation, Network, Show, listed
 from tcircuit.model.options import check, option
+from tcircuit.model.state import Timing
 from tcircuit.write.files import check_writable, write_whole
 
 
@@ -35,6 +36,7 @@ class Format(NamedTuple):
     writer: str
     option: str | None = None  # "only" or "activation", for the formats that heed it
     extra: str | None = None  # the package that it needs, and the extra of that name
+    holds_state: bool = True
 
 
 FORMATS = {
@@ -52,9 +54,10 @@ FORMATS = {
     ".tex": Format("table", "latex"),
     ".v": Format("verilog", "verilog"),
     ".blif": Format("blif", "blif"),
-    ".th": Format("th", "th"),
+    ".th": Format("th", "th", holds_state=False),
     ".onnx": Format("onnx", "model", "activation", extra="onnx"),
     ".safetensors": Format("safetensors", "tensors", "activation", extra="safetensors"),
+    ".nir": Format("nir", "graph", extra="nir"),
 }
 _READ_BY_BIT = (".expr", ".graphml", ".csv", ".blif", ".th")  # these read back, with no place for a declaration
 
@@ -74,11 +77,17 @@ def render_all(
     """The content of each file, and notes for the user. Nothing is written."""
     formats = {path: _format(path) for path in map(Path, paths)}
     check_paths(formats)
+    if network.registers and (unfit := [path for path, format in formats.items() if not format.holds_state]):
+        raise InputError(
+            f"{unfit[0].suffix} files cannot hold the network's registers; write .blif or .v, which can, "
+            "or keep only the logic of one step, with compile --cut-latches or network.core",
+            str(unfit[0]),
+        )
     only = [options.only] if isinstance(options.only, str) else options.only
     pictured = network.cone(*only) if only else network
     contents: dict[Path, bytes] = {}
     notes = []
-    for path, (module, writer, heeded, _) in formats.items():
+    for path, (module, writer, heeded, *_) in formats.items():
         remarks: list[str] = []
         write = getattr(import_module(f"{__name__}.{module}"), writer)
         title = path.stem.encode(errors="replace").decode()
@@ -111,6 +120,15 @@ def picture(network: Network) -> str | None:
     from tcircuit.write import diagram
 
     return diagram.svg(network, WriteOptions(), []).decode() if diagram.is_readable(network) else None
+
+
+def timing_of(timing: Timing) -> str:
+    """The timing in words, for a note or a caption."""
+    period, latency = (f"{ticks:,} tick{'s' * (ticks != 1)}" for ticks in timing)
+    return (
+        f"period {timing.period:,}, latency {timing.latency:,}: "
+        f"hold each step's inputs for {period}, and read its outputs {latency} after it starts"
+    )
 
 
 def _format(path: Path) -> Format:

@@ -1,5 +1,8 @@
 """The network as a picture, laid out by Graphviz: one column for each layer, from left to right.
 
+A register is a delay box. It stands after its next value, as a unit would, unless that closes a loop. Then it stands
+before its readers, and its next value comes back to it as feedback.
+
 Nodes have generated ids, so a name is only ever text in a label. The live page finds them by those ids.
 """
 
@@ -8,29 +11,39 @@ import re
 import textwrap
 from itertools import pairwise
 from math import isqrt
+from typing import NamedTuple
 
 import graphviz
+import networkx as nx
 
 from tcircuit.errors import InputError
 from tcircuit.model.names import shown
 from tcircuit.model.network import Network, Unit
+from tcircuit.model.state import Register
 from tcircuit.units.describe import comparison_of, formula_of, numbers_of, rule_of
-from tcircuit.write import WriteOptions
+from tcircuit.write import WriteOptions, timing_of
 from tcircuit.write.layout import PITCH, render
 
 MAX_NODES = 250
 MAX_WIRES = 600
 MAX_SPAN = 2_500  # layers crossed by all wires together, which is what layout takes its time over
 
-_INK, _MUTED, _BLUE, _RED = "#1b2430", "#4b5563", "#1f5fa8", "#c2410c"
+_INK, _MUTED, _BLUE, _RED, _GREEN = "#1b2430", "#4b5563", "#1f5fa8", "#c2410c", "#15803d"
 # The named fonts have equal widths, so an SVG file fits its boxes on any system.
 _FONT = {"fontname": "Arial,Liberation Sans,Helvetica,sans-serif", "fontsize": "14", "fontcolor": _INK}
 _GRAPH = _FONT | {"rankdir": "LR", "nodesep": "0.3", "pad": "0.2", "margin": "0", "bgcolor": "white", "nslimit": "20"}
 _NODE = _FONT | {"shape": "box", "style": "rounded,filled", "color": _INK, "fillcolor": "#eef3fa", "penwidth": "1.3"}
 _EDGE = _FONT | {"fontsize": "13", "penwidth": "1.4", "arrowsize": "0.75", "color": _BLUE, "fontcolor": _BLUE}
 _INHIBITING = {"style": "dashed", "arrowhead": "odot", "color": _RED, "fontcolor": _RED}
+_DELAY = {"shape": "rect", "style": "filled", "color": _GREEN, "fillcolor": "#eaf6ee", "margin": "0.1,0.04"}
 _LINE = 26  # characters
 _DPI, _MOST_PIXELS = 200, 6_000
+
+
+class _Plan(NamedTuple):
+    columns: dict[str, int]  # of each input, register and unit
+    last: int  # the column of the outputs
+    loops: set[str]  # the registers that are fed back
 
 
 def dot(network: Network, options: WriteOptions, notes: list[str]) -> str:
@@ -52,29 +65,44 @@ def png(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
 
 
 def is_readable(network: Network) -> bool:
-    layers, size = network.layers, network.size
-    if len(layers) + len(network.outputs) > MAX_NODES or size.wires > MAX_WIRES:
+    if len(network.layers) + len(network.outputs) > MAX_NODES or network.size.wires > MAX_WIRES:
         return False
-    span = sum(layers[name] - layers[source] for name, weights, _ in network.units for source in weights)
-    return span + sum(size.depth - layers[source] for _, source in network.outputs) <= MAX_SPAN
+    columns, last, _ = _plan(network)
+    span = sum(columns[name] - columns[source] for name, weights, _ in network.units for source in weights)
+    return span + sum(last - 1 - columns[source] for _, source in network.outputs) <= MAX_SPAN
+
+
+def _plan(network: Network) -> _Plan:
+    graph, registers, loops = network.graph, {name for name, _, _ in network.registers}, set()
+    # Loops are cut after units first, so that a shift register stays in a row.
+    for name, source, _ in sorted(network.registers, key=lambda register: register.next in registers):
+        if nx.has_path(graph, name, source):
+            loops.add(name)
+            graph.remove_edge(source, name)
+    columns: dict[str, int] = {}
+    for name in nx.topological_sort(graph):
+        columns[name] = max((columns[source] + 1 for source in graph.pred[name]), default=0)
+    columns |= {name: min((columns[reader] - 1 for reader in graph.succ[name]), default=0) for name in loops}
+    return _Plan(columns, max(columns.values(), default=0) + 1, loops)
 
 
 def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple[str, list[list[str]]]:
     """The DOT source, and the nodes of each column."""
     if not is_readable(network):
-        nodes, wires = len(network.layers) + len(network.outputs), network.size.wires + len(network.outputs)
+        nodes = len(network.layers) + len(network.outputs)
+        wires = network.size.wires + len(network.registers) + len(network.outputs)
         cure = "draw one output with --only OUTPUT, or write" if len(network.outputs) > 1 else "write"
         raise InputError(
             f"a diagram of {nodes:,} nodes and {wires:,} edges at depth {network.size.depth:,} "
             f"would be too large to read; {cure} .html or .graphml"
         )
-    graph = network.graph
+    graph, (column_of, last, loops) = network.graph, _plan(network)
     ids = {name: f"n{k}" for k, name in enumerate(graph)}
     picture = graphviz.Digraph("network")
-    picture.attr(label=f"<<br/>{_small(rule_of(options.show, options.bipolar))}>", **_GRAPH, **settings)
+    picture.attr(label=f"<<br/>{_caption(network, options)}>", **_GRAPH, **settings)
     picture.attr("node", **_NODE)
     picture.attr("edge", **_EDGE)
-    columns: list[list[str]] = [[] for _ in range(network.size.depth + 2)]
+    columns: list[list[str]] = [[] for _ in range(last + 1)]
 
     def add(node: str, column: int, label: str, **look: str) -> None:
         picture.node(node, f"<{label}>", id=node, **look)
@@ -84,24 +112,37 @@ def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple
     look = {"shape": "circle", "fixedsize": "true", "width": "0.6"} if is_round else {}
     for name in network.inputs:
         add(ids[name], 0, _bold(name), fillcolor="white", **look)
+    for register in network.registers:
+        add(ids[register.name], column_of[register.name], _delay_label(register, options), **_DELAY)
     for unit in network.units:
         height = (PITCH * len(unit.weights) + 8) / 72
-        add(
-            ids[unit.name], network.layers[unit.name], _label(unit, options), height=f"{height:.2f}", margin="0.16,0.05"
-        )
+        add(ids[unit.name], column_of[unit.name], _label(unit, options), height=f"{height:.2f}", margin="0.16,0.05")
     for k, (name, source) in enumerate(network.outputs):
         add(f"o{k}", -1, _bold(name), shape="plaintext", style="rounded", width="0", height="0.35", margin="0.08,0")
-        span = network.size.depth + 1 - network.layers[source]
+        span = last - column_of[source]
         picture.edge(ids[source], f"o{k}", id=f"{ids[source]}-o{k}", minlen=str(span), color=_INK)
     for source, name, wire in graph.edges(data=True):
-        tail, head, span = ids[source], ids[name], network.layers[name] - network.layers[source]
-        look = _INHIBITING if wire["weight"] < 0 else {}
-        picture.edge(tail, head, _typeset(f"{wire['weight']:+}"), id=f"{tail}-{head}", minlen=str(span), **look)
+        tail, head, span = ids[source], ids[name], column_of[name] - column_of[source]
+        if "weight" in wire:
+            look = {"label": _typeset(f"{wire['weight']:+}"), **(_INHIBITING if wire["weight"] < 0 else {})}
+        else:
+            look = {"color": _GREEN}
+        place = {"constraint": "false"} if name in loops else {"minlen": str(span)}
+        picture.edge(tail, head, id=f"{tail}-{head}", **place, **look)
     for column in columns:
         picture.body.append(f"\t{{rank=same {' '.join(column)}}}\n")
     for upper, lower in pairwise(columns[0]):  # keeps the inputs in their order
         picture.edge(upper, lower, style="invis")
     return picture.source, columns
+
+
+def _caption(network: Network, options: WriteOptions) -> str:
+    lines = [rule_of(options.show, options.bipolar)]
+    if network.registers:
+        lines.append(f"A delay gives what it was given one {'tick' if network.timing else 'step'} before.")
+    if network.timing:
+        lines.append(f"{timing_of(network.timing).capitalize()}.")
+    return "<br/>".join(_small(line, 100) for line in lines)
 
 
 def _bold(name: str) -> str:
@@ -113,12 +154,20 @@ def _label(unit: Unit, options: WriteOptions) -> str:
     meaning = formula_of(unit, options.bipolar)
     if len(meaning) > 2 * _LINE:
         meaning = min(meaning, comparison_of(unit, options.bipolar), key=len)
-    rows = _bold(unit.name), _small(meaning, _LINE + 4), _lines(f"{options.show} {number}")
+    return _stacked(_bold(unit.name), _small(meaning, _LINE + 4), _lines(f"{options.show} {number}"))
+
+
+def _delay_label(register: Register[str], options: WriteOptions) -> str:
+    initial = ("−1", "+1")[register.initial] if options.bipolar else register.initial
+    return _stacked(_bold(register.name), _small("delay"), _small(f"starts at {initial}"))
+
+
+def _stacked(*rows: str) -> str:
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     return f'<table border="0" cellspacing="0" cellpadding="1">{cells}</table>'
 
 
-def _small(text: str, width: int = 80) -> str:
+def _small(text: str, width: int = _LINE) -> str:
     return f'<font point-size="12" color="{_MUTED}">{_lines(text, width, 3)}</font>'
 
 

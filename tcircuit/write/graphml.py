@@ -18,7 +18,8 @@ def graphml(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     ids = {name: namespace.claim(name) for name in network.layers}
     note_renamed(ids, ids.values(), notes)
     graph = nx.relabel_nodes(network.graph, ids)
-    graph.graph["outputs"] = json.dumps({name: ids[source] for name, source in network.outputs})
+    graph.graph["outputs"] = {name: ids[source] for name, source in network.outputs}
+    graph.graph.update({key: json.dumps(mapping) for key, mapping in graph.graph.items()})
     file = BytesIO()
     nx.write_graphml_xml(graph, file, named_key_ids=True)
     return file.getvalue()

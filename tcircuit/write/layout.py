@@ -2,9 +2,11 @@
 
 Left to itself, Graphviz puts a weight wherever there is room, often nearer another wire than its own. So each wire
 ends in a level stretch of its own that carries the weight, and a signal that skips layers crosses them as one line.
+Feedback takes no part in the layout. It drops behind its source, runs back below everything, and rises to its target.
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
@@ -16,6 +18,7 @@ import pygraphviz
 # Lengths are in points, and a point of the plane is a complex number.
 PITCH = 21  # between the wires that enter a unit
 _ARROW, _DIGIT, _LEAST_GAP, _MOST_GAP, _INCH = 9, 8, 26, 260, 72
+_TRACK, _CORNER, _CLEARANCE = 12, 8, 26  # of feedback: between its lines, round its turns, and below the lowest node
 _MIXED = {"color": "#7b8694", "style": "solid"}  # a line that goes on to wires of several kinds
 _lock = Lock()
 
@@ -27,13 +30,16 @@ class _Wire(NamedTuple):
 
 
 def render(source: str, columns: Sequence[Sequence[str]], format: str) -> bytes:
-    """Draw a DOT graph whose nodes stand in the given columns."""
+    """Draw a DOT graph whose nodes stand in the given columns. An edge with `constraint=false` is feedback."""
     with _lock, _quietly():
         graph = pygraphviz.AGraph(string=source)
         column_of = {node: k for k, column in enumerate(columns) for node in column}
+        backward = [edge for edge in graph.edges() if edge.attr.get("constraint") == "false"]
+        loops = [_Wire(str(edge[0]), str(edge[1]), dict(edge.attr)) for edge in backward]
+        graph.delete_edges_from(backward)
         wires = _split_skips(graph, column_of)
         graph.layout("dot")
-        _route(graph, column_of, wires)
+        _route(graph, column_of, wires, loops)
         return bytes(graph.draw(format=format, prog="nop2"))
 
 
@@ -63,7 +69,9 @@ def _split_skips(graph: pygraphviz.AGraph, column_of: dict[str, int]) -> list[_W
     return wires
 
 
-def _route(graph: pygraphviz.AGraph, column_of: Mapping[str, int], wires: Sequence[_Wire]) -> None:
+def _route(
+    graph: pygraphviz.AGraph, column_of: Mapping[str, int], wires: Sequence[_Wire], loops: Sequence[_Wire]
+) -> None:
     nodes = {str(node): node.attr for node in graph}
     level = {name: float(node["pos"].split(",")[1]) for name, node in nodes.items()}
     width = {name: float(node["width"]) * _INCH for name, node in nodes.items()}
@@ -75,9 +83,17 @@ def _route(graph: pygraphviz.AGraph, column_of: Mapping[str, int], wires: Sequen
         k = column_of[head]
         stretch[k] = max(stretch[k], 2 * _ARROW + _DIGIT * len(attributes.get("label", "")))
         gap[k] = max(gap[k], min(_LEAST_GAP + abs(level[tail] - level[head]) / 2, _MOST_GAP))
+    after, before = Counter[int](), Counter[int]()  # the room that feedback takes on either side of each column
+    tracks = []
+    for wire in sorted(loops, key=lambda wire: (column_of[wire.tail] - column_of[wire.head], level[wire.head])):
+        after[column_of[wire.tail]] += _TRACK
+        before[column_of[wire.head]] += _TRACK
+        tracks.append((wire, after[column_of[wire.tail]], before[column_of[wire.head]]))
+    for k in before:
+        stretch[k] = max(stretch[k], _ARROW)
     left = [0.0]
     for k in range(1, count):
-        left.append(left[-1] + breadth[k - 1] + gap[k] + stretch[k])
+        left.append(left[-1] + breadth[k - 1] + after[k - 1] + gap[k] + before[k] + stretch[k])
     for name, k in column_of.items():
         if nodes[name]["shape"] == "box":
             width[name] = breadth[k]
@@ -95,9 +111,17 @@ def _route(graph: pygraphviz.AGraph, column_of: Mapping[str, int], wires: Sequen
             start = bend - (breadth[k - 1] - width[tail]) * (nodes[tail]["shape"] != "point")
             landing, end = left[k] - stretch[k] + y, left[k] + y
             has_arrow = attributes.get("dir") != "none"
-            path = _spline([start, bend, landing, end - _ARROW if has_arrow else end + breadth[k]])
+            tip = end - _ARROW if has_arrow else end + breadth[k]
+            path = _spline([start, bend + after[k - 1], landing - before[k], tip])
             place = {"pos": f"e,{_point(end)} " * has_arrow + path, "lp": _point((landing + end - _ARROW) / 2 + 9.5j)}
             graph.add_edge(tail, head, **attributes, **place)
+    floor = min((level[name] - float(node["height"]) * _INCH / 2 for name, node in nodes.items()), default=0)
+    for lane, ((tail, head, attributes), out, back) in enumerate(tracks):  # the shortest loops are innermost
+        j, k, y = column_of[tail], column_of[head], (floor - _CLEARANCE - _TRACK * lane) * 1j
+        drop, rise = left[j] + breadth[j] + out, left[k] - stretch[k] - back
+        start, end = left[j] + width[tail] + level[tail] * 1j, left[k] + level[head] * 1j
+        path = _rounded([start, drop + level[tail] * 1j, drop + y, rise + y, rise + level[head] * 1j, end - _ARROW])
+        graph.add_edge(tail, head, **attributes, pos=f"e,{_point(end)} {path}")
     graph.graph_attr.update(splines="true", bb="", lp="")
 
 
@@ -108,6 +132,15 @@ def _spline(points: Sequence[complex]) -> str:
         if abs(b - a) > 1:
             controls += [a + (b - a).real * 0.4, b - (b - a).real * 0.4, b]
     return " ".join(map(_point, controls))
+
+
+def _rounded(points: Sequence[complex]) -> str:
+    """Straight lines, as cubic curves, that turn a round corner at each inner point."""
+    controls = [points[0]]
+    for a, corner, b in zip(points, points[1:], points[2:], strict=False):
+        entry, leaving = (corner + (other - corner) / abs(other - corner) * _CORNER for other in (a, b))
+        controls += [controls[-1], entry, entry, corner, corner, leaving]
+    return " ".join(map(_point, [*controls, controls[-1], points[-1], points[-1]]))
 
 
 def _point(point: complex) -> str:

@@ -13,28 +13,38 @@ The slope is safe by induction over the layers. Let each signal be within e of i
 weights have magnitudes that sum to more than W. Then z is off by at most e * W, and by r for rounding, so a margin
 m = 1/2 - e * W - r is left. The slope is chosen with sigmoid(-slope * m) <= e / 2, which leaves e / 2 for the
 runtime's own error in the activation. So the next layer is within e too, at any depth.
+
+A network with registers is translated by its core, so one call of a model is one step.
 """
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tcircuit.errors import InputError
+from tcircuit.errors import InputError, LimitError
+from tcircuit.model.layering import layered
 from tcircuit.model.network import Network, Unit
-from tcircuit.write import WriteOptions
-from tcircuit.write.folding import reach
+from tcircuit.write import WriteOptions, timing_of
+from tcircuit.write.folding import essential, reach
 
 MAX_ENTRIES = 1 << 26  # in all matrices together
 
+_KEEP_SKIPS = ".onnx keeps connections that skip layers, and is much smaller"
 _WORST_ERROR = Fraction(1, 128)
 _ACTIVATION_ERROR = 32  # in units of rounding: runtimes approximate sigmoid and tanh to within a few
 _ABOVE_LN_2 = Fraction(7, 10)
 _RULES = {"step": "1 if z > 0 else 0", "relu": "max(z, 0)", "sigmoid": "1 / (1 + exp(-z))", "tanh": "tanh(z)"}
+
+
+class Dense(NamedTuple):
+    weight: NDArray[Any]  # a row for each neuron, and a column for each that it may read
+    bias: NDArray[Any]
 
 
 class Form(NamedTuple):
@@ -86,6 +96,29 @@ def translate(network: Network, layers: Sequence[Sequence[Unit]], activation: st
     return Model(neurons, [signals[source] for _, source in network.outputs], dtype, slope)
 
 
+def plain_model(network: Network, activation: str, notes: list[str]) -> Model:
+    """The model in which each layer reads only the one before, and the last has a unit for each output, in order."""
+    needed = essential(network)
+    # A copy bears as much noise as any unit whose weights are no heavier, so this keeps the network's tolerance.
+    lightest = min((max(map(abs, unit.weights.values())) for unit in needed.units if unit.weights), default=1)
+    try:
+        network = layered(needed, lightest if activation == "step" else 1)
+    except LimitError as error:
+        raise InputError(f"{error}; {_KEEP_SKIPS}") from None
+    if copies := network.size.units - needed.size.units:
+        notes.append(f"plain layers have no skips, so the network was layered first; copy units added: {copies:,}")
+    units = {unit.name: unit for unit in network.units}
+    last = [units.get(source) or Unit(source, {source: 1}, 1) for _, source in network.outputs]
+    return translate(network, [*units_by_layer(network)[1:-1], last], activation)
+
+
+def plain_matrices(inputs: int, layers: Sequence[Sequence[Form]], dtype: np.dtype[Any]) -> list[Dense]:
+    widths = [inputs, *map(len, layers)]
+    check_size([(rows, columns) for columns, rows in pairwise(widths)], dtype, _KEEP_SKIPS)
+    bounds = pairwise(accumulate(widths[:-1], initial=0))
+    return [matrix(layer, range(*before), dtype) for layer, before in zip(layers, bounds, strict=True)]
+
+
 def _sum(unit: Unit, signals: Mapping[str, Form], offset: float, scale: float) -> Form:
     """scale * (sum + offset - threshold)"""
     terms = [(weight * scale, signals[source]) for source, weight in unit.weights.items()]
@@ -127,13 +160,13 @@ def _largest_relu_sum(units: Sequence[Unit]) -> int:
     return max([*totals, *(2 * h for h in height.values())], default=0)
 
 
-def matrix(forms: Sequence[Form], columns: Iterable[int], dtype: np.dtype[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def matrix(forms: Sequence[Form], columns: Iterable[int], dtype: np.dtype[Any]) -> Dense:
     """The weights, with a row for each form and a column for each of the given neurons, and the biases."""
     position = {neuron: k for k, neuron in enumerate(columns)}
     weights = np.zeros((len(forms), len(position)), dtype)
     for row, form in zip(weights, forms, strict=True):
         row[[position[neuron] for neuron in form.weights]] = list(form.weights.values())
-    return weights, np.array([form.bias for form in forms], dtype)
+    return Dense(weights, np.array([form.bias for form in forms], dtype))
 
 
 def check_size(shapes: Sequence[tuple[int, int]], dtype: np.dtype[Any], cure: str) -> None:
@@ -145,11 +178,25 @@ def check_size(shapes: Sequence[tuple[int, int]], dtype: np.dtype[Any], cure: st
         )
 
 
-def metadata(network: Network, model: Model, options: WriteOptions, notes: list[str]) -> dict[str, str]:
-    """What a program needs to know to use the model. The user is told what may come as a surprise."""
+def interface(network: Network, state: str, options: WriteOptions, notes: list[str]) -> dict[str, str]:
+    """The metadata on ports, registers and timing. `state` says how this format carries the state between calls."""
+    fields = {"inputs": json.dumps(network.inputs), "outputs": json.dumps([name for name, _ in network.outputs])}
+    if network.registers:
+        fields["registers"] = json.dumps([register.name for register in network.registers])
+        fields["initial"] = json.dumps([register.initial for register in network.registers])
+        fields["state"] = f"one call is one {'tick' if network.timing else 'step'}: {state}"
+        notes.append(fields["state"])
+    if network.timing:
+        fields["timing"] = json.dumps(network.timing._asdict())
+        notes.append(timing_of(network.timing))
+    if options.bipolar:
+        notes.append("inputs and outputs are 0 and 1 here, also with --bipolar")
+    return fields
+
+
+def arithmetic(model: Model, options: WriteOptions, notes: list[str]) -> dict[str, str]:
+    """The metadata on how to compute a layer. The user is told what may come as a surprise."""
     fields = {
-        "inputs": json.dumps(network.inputs),
-        "outputs": json.dumps([name for name, _ in network.outputs]),
         "activation": options.activation,
         "rule": f"inputs are 0 or 1; z = x @ weight.T + bias; a neuron is {_RULES[options.activation]}",
         "dtype": model.dtype.name,
@@ -160,6 +207,4 @@ def metadata(network: Network, model: Model, options: WriteOptions, notes: list[
         notes.append(f"{options.activation} has slope {model.slope}, at which rounded outputs are right on every row")
     if model.dtype != np.float32:
         notes.append("the weights are float64, since float32 could get some rows wrong")
-    if options.bipolar:
-        notes.append("inputs and outputs are 0 and 1 here, also with --bipolar")
     return fields

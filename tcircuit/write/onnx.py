@@ -3,6 +3,8 @@
 A layered network is the usual chain of Gemm and activation. Otherwise each layer first gathers the signals that it
 reads, so skips cost no copies, and a wide layer goes in blocks, so the file grows with the wires. Those models work
 on the transposed batch, because onnxruntime gathers rows many times faster than columns.
+
+Registers add the input `state` and the output `next_state`, which are joined to the core's ports and cut off again.
 """
 
 from bisect import bisect_right
@@ -12,16 +14,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from tcircuit.model.network import Network
 from tcircuit.write import WriteOptions
 from tcircuit.write.folding import essential
-from tcircuit.write.neurons import Form, Model, check_size, matrix, metadata, translate, units_by_layer
+from tcircuit.write.neurons import Form, Model, arithmetic, check_size, interface, matrix, translate, units_by_layer
 
 _OPSET, _IR_VERSION = 13, 7  # onnxruntime lags behind the onnx package's defaults
 _LARGEST_CHAINED, _LARGEST_UNCUT = 1 << 18, 1 << 13  # entries of a layer's matrix
 _BLOCK = 32
+_STATE = "pass the output `next_state` back as the input `state`, which starts as `initial` in the metadata"
 
 
 class _Block(NamedTuple):
@@ -32,11 +35,13 @@ class _Block(NamedTuple):
 class _Graph:
     """The nodes and constants of one model."""
 
-    def __init__(self, neurons: Model, starts: Sequence[int], is_transposed: bool) -> None:
+    def __init__(self, neurons: Model, starts: Sequence[int], is_transposed: bool, registers: int) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
         self.dtype, self.starts, self.is_transposed = neurons.dtype, starts, is_transposed
-        self.layers = [self._convert("inputs", self.dtype)]
+        self.registers = registers
+        given = self._apply("Concat", "inputs", "state", axis=1) if registers else "inputs"
+        self.layers = [self._convert(given, self.dtype)]
 
     def add_layer(self, blocks: Sequence[_Block], activation: str) -> None:
         sums = self._join([self._linear(block) for block in blocks])
@@ -48,7 +53,15 @@ class _Graph:
 
     def add_outputs(self, blocks: Sequence[_Block]) -> None:
         parts = [self._gather(block.reads) if _only_copies(block) else self._linear(block) for block in blocks]
-        if (result := self._convert(self._join(parts), np.dtype(np.float32))) == "inputs":
+        result = self._convert(self._join(parts), np.dtype(np.float32))
+        if self.registers:
+            widths = np.array([sum(len(block.forms) for block in blocks) - self.registers, self.registers], np.int64)
+            operands = result, self._constant("widths", widths)
+            self.nodes.append(helper.make_node("Split", operands, ["outputs", "nearly_next_state"], axis=1))
+            # Rounded, the errors of sigmoid and tanh cannot build up from step to step.
+            self.nodes.append(helper.make_node("Round", ["nearly_next_state"], ["next_state"]))
+            return
+        if result == "inputs":
             self._apply("Identity", result)
         self.nodes[-1].output[0] = "outputs"
 
@@ -93,9 +106,9 @@ class _Graph:
 
 
 def model(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
-    network = essential(network)
-    neurons = translate(network, units_by_layer(network)[1:], options.activation)
-    starts = [*accumulate([len(network.inputs), *map(len, neurons.layers)], initial=0)]
+    core, registers = essential(network.core), len(network.registers)
+    neurons = translate(core, units_by_layer(core)[1:], options.activation)
+    starts = [*accumulate([len(core.inputs), *map(len, neurons.layers)], initial=0)]
     layers = [*neurons.layers, neurons.outputs]
     plan = [[_Block(forms, range(*bounds))] for forms, bounds in zip(layers, pairwise(starts), strict=True)]
     is_chain = all(_suffices(blocks[0]) for blocks in plan)
@@ -104,22 +117,26 @@ def model(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     shapes = [(len(forms), len(reads)) for blocks in plan for forms, reads in blocks]
     check_size(shapes, neurons.dtype, "compile with --max-fanin, or write .json")
 
-    graph = _Graph(neurons, starts, is_transposed=not is_chain)
+    graph = _Graph(neurons, starts, not is_chain, registers)
     for blocks in plan[:-1]:
         graph.add_layer(blocks, options.activation)
     graph.add_outputs(plan[-1])
-    inputs, outputs = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", len(ports)])]
-        for name, ports in (("inputs", network.inputs), ("outputs", network.outputs))
-    )
+    inputs, outputs = [_port("inputs", len(network.inputs))], [_port("outputs", len(network.outputs))]
+    if registers:
+        inputs.append(_port("state", registers))
+        outputs.append(_port("next_state", registers))
     proto = helper.make_model(
         helper.make_graph(graph.nodes, options.title, inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
         producer_name="tcircuit",
     )
-    helper.set_model_props(proto, metadata(network, neurons, options, notes))
+    helper.set_model_props(proto, interface(network, _STATE, options, notes) | arithmetic(neurons, options, notes))
     return bytes(proto.SerializeToString())
+
+
+def _port(name: str, width: int) -> ValueInfoProto:
+    return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])
 
 
 def _suffices(block: _Block) -> bool:

@@ -1,4 +1,4 @@
-"""One HTML file in which the inputs can be clicked. It loads nothing, so it works offline.
+"""One HTML file in which the inputs can be clicked, and any registers stepped. It loads nothing, so it works offline.
 
 The script builds the page from a description in JSON, and sets every name as text.
 """
@@ -14,7 +14,7 @@ from tcircuit.errors import InputError
 from tcircuit.model.names import shown
 from tcircuit.model.network import Network
 from tcircuit.units.describe import formula_of, numbers_of, rule_of
-from tcircuit.write import WriteOptions, diagram
+from tcircuit.write import WriteOptions, diagram, timing_of
 
 MAX_SIGNALS = 20_000
 _LONGEST_MEANING = 200
@@ -37,6 +37,7 @@ def page(network: Network, options: WriteOptions, notes: list[str]) -> str:
     return Template(assets.joinpath("page.html").read_text("utf-8")).substitute(
         title=html.escape(options.title),
         rule=html.escape(rule_of(options.show, options.bipolar)),
+        timing=f"{timing_of(network.timing).capitalize()}." if network.timing else "",
         picture=picture,
         network=json.dumps(_description(network, options), separators=(",", ":")).replace("<", "\\u003c"),
         script=script,
@@ -62,6 +63,8 @@ def _description(network: Network, options: WriteOptions) -> dict[str, object]:
     ]
     return {
         "inputs": list(map(shown, network.inputs)),
+        "registers": [{"name": shown(name), "next": number[s], "initial": bit} for name, s, bit in network.registers],
+        "timing": network.timing and network.timing._asdict(),
         "units": units,
         "outputs": [{"name": shown(name), "source": number[source]} for name, source in network.outputs],
         "show": options.show,

@@ -1,13 +1,15 @@
 import pickle
+import re
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 from networks import CORNERS, EVERY_KIND, FULL_ADDER, ODD_NAMES, XOR, build, named, random_network, vote
+from stateful import DELAY_LINE, TICKED, TOGGLE, WITH_STATE, counter
 
 from tcircuit.errors import InputError
 from tcircuit.model.names import shown
@@ -112,6 +114,52 @@ def test_only_draws_one_cone_and_leaves_other_formats_whole(tmp_path):
     assert '"sum"' in (tmp_path / "n.json").read_text()
     with pytest.raises(InputError, match="no output 'cout'; it has 'sum', 'carry'"):
         FULL_ADDER.save(tmp_path / "n.svg", only="cout")
+
+
+def points(group):
+    """The corners of a delay box, or the points that an edge's curve is drawn by."""
+    shape = group.find("{*}path").get("d") if group.get("class") == "edge" else group.find("{*}polygon").get("points")
+    return [(float(x), float(y)) for x, y in re.findall(r"(-?[\d.]+),(-?[\d.]+)", shape)]
+
+
+def test_a_delay_line_is_a_row_of_boxes(tmp_path):
+    parts = groups(DELAY_LINE, tmp_path)
+    assert [words(parts[f"n{k}"]) for k in (1, 2, 3)] == [
+        [f"d{k}", "delay", f"starts at {1 - k % 2}"] for k in (1, 2, 3)
+    ]
+    assert all(place(parts[a])[0] < place(parts[b])[0] for a, b in pairwise(["n0", "n1", "n2", "n3", "o0"]))
+    assert words(groups(DELAY_LINE, tmp_path, bipolar=True)["n1"])[-1] == "starts at −1"
+
+
+def test_feedback_runs_below_the_layers_and_leaves_them_in_order(tmp_path):
+    parts = groups(counter(3, 5), tmp_path)
+    assert place(parts["n1"])[0] < place(parts["n4"])[0] < place(parts["n5"])[0] < place(parts["o0"])[0]
+    lowest = max(place(group)[1] for group in parts.values() if group.get("class") == "node")
+    lanes = set()
+    for k in range(3):
+        path, box = points(parts[f"n{5 + 2 * k}-n{1 + k}"]), points(parts[f"n{1 + k}"])
+        assert 0 < min(x for x, _ in box) - path[-1][0] < 12  # the length of the arrow's head
+        assert min(y for _, y in box) < path[-1][1] < max(y for _, y in box)
+        lanes.add(max(y for _, y in path))
+    assert len(lanes) == 3
+    assert lowest < min(lanes) < max(lanes) < place(parts["graph0"])[1]
+
+
+@pytest.mark.parametrize("kind", WITH_STATE)
+def test_every_register_gets_its_next_value(tmp_path, kind):
+    network = WITH_STATE[kind]
+    parts, ids = groups(network, tmp_path), {name: f"n{k}" for k, name in enumerate(network.layers)}
+    assert {f"{ids[source]}-{ids[name]}" for name, source, _ in network.registers} <= parts.keys()
+
+
+def test_the_caption_gives_the_timing(tmp_path):
+    assert "Period 2, latency 2" in " ".join(words(groups(TICKED, tmp_path)["graph0"]))
+    assert "Period" not in " ".join(words(groups(TOGGLE, tmp_path)["graph0"]))
+
+
+def test_only_follows_the_feedback(tmp_path):
+    nodes = [group for group in groups(counter(3, 5), tmp_path, only="q1").values() if group.get("class") == "node"]
+    assert {words(node)[0] for node in nodes} == {"en", "q0", "q1", "c0", "n0", "c1", "n1"}
 
 
 def test_jupyter_shows_the_diagram_or_else_the_repr():

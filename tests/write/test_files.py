@@ -7,6 +7,7 @@ from itertools import count
 
 import pytest
 from networks import XOR, vote
+from stateful import TOGGLE
 
 from tcircuit.errors import InputError
 from tcircuit.write.files import write_whole
@@ -129,3 +130,11 @@ def test_an_option_that_no_format_heeds_is_noted(tmp_path):
     assert [note.split(":")[0] for note in notes] == ["--only changed nothing", "--activation changed nothing"]
     with pytest.raises(InputError, match="activation must be one of"):
         XOR.save(tmp_path / "n.onnx", activation="gelu")
+
+
+def test_a_format_that_cannot_hold_state_refuses(tmp_path):
+    with pytest.raises(InputError, match=r"n\.th: \.th files cannot hold the network's registers; write \.blif"):
+        TOGGLE.save(tmp_path / "n.json", tmp_path / "n.th")
+    assert list(tmp_path.iterdir()) == []
+    TOGGLE.core.save(tmp_path / "n.th")
+    assert ".output y q_next\n" in (tmp_path / "n.th").read_text()

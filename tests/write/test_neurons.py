@@ -10,6 +10,7 @@ import onnx
 import pytest
 from consumers import ACTIVATIONS, in_linear_layers, in_onnxruntime, onnx_session, tensors_of
 from networks import EVERY_KIND, FULL_ADDER, XOR, build, outputs_on, random_network, some_rows, vote
+from stateful import TICKED, WITH_STATE, some_steps, ticks_of
 
 import tcircuit
 from tcircuit.errors import InputError
@@ -133,7 +134,7 @@ def test_same_network_gives_the_same_bytes(tmp_path, suffix):
     assert len(contents) == 1
 
 
-@pytest.mark.parametrize("extra", ["onnx", "safetensors"])
+@pytest.mark.parametrize("extra", ["nir", "onnx", "safetensors"])
 def test_missing_extra_is_one_line(tmp_path, extra):
     script = f"import sys; sys.modules[{extra!r}] = None; from tcircuit.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", script, "compile", "a and b", "-o", f"n.{extra}"]
@@ -157,3 +158,49 @@ def test_copy_units_keep_the_tolerance_of_the_network(tmp_path):
     for weights, bias in tensors_of(tmp_path / "n.safetensors")[1]:
         rows = np.array(list(product((0, 1), repeat=weights.shape[1])))
         assert (abs(rows @ weights.T + bias) > 0.6 * (rows @ abs(weights.T) + abs(bias))).all()
+
+
+def step_in_onnxruntime(path, rows):
+    session = onnx_session(path)
+    state = np.array([json.loads(session.get_modelmeta().custom_metadata_map["initial"])], np.float32)
+    for row in rows.astype(np.float32):
+        outputs, state = session.run(["outputs", "next_state"], {"inputs": row[None], "state": state})
+        assert set(state.flat) <= {0, 1}
+        yield outputs[0]
+
+
+def step_in_linear_layers(path, rows):
+    metadata, layers = tensors_of(path)
+    state = json.loads(metadata["initial"])
+    for row in rows:
+        x = np.array([*row, *state], metadata["dtype"])
+        for weight, bias in layers:
+            x = ACTIVATIONS[metadata["activation"]](weight @ x + bias)
+        state = x[-len(state) :].round()
+        yield x[: -len(state)]
+
+
+@every_format
+@every_activation
+@pytest.mark.parametrize("kind", WITH_STATE)
+def test_a_model_steps_as_the_network_does(tmp_path, kind, activation, suffix):
+    network, path = WITH_STATE[kind], tmp_path / f"n{suffix}"
+    network.save(path, activation=activation)
+    steps = some_steps(network)
+    rows, due = ticks_of(network, steps)
+    found = np.array([*(step_in_onnxruntime if suffix == ".onnx" else step_in_linear_layers)(path, rows)])
+    tolerance = 0 if activation in ("step", "relu") else 0.05
+    np.testing.assert_allclose(found[due], network.simulate(steps), rtol=0, atol=tolerance)
+
+
+def test_models_describe_their_state_and_timing(tmp_path):
+    notes = " ".join(TICKED.save(tmp_path / "n.onnx", tmp_path / "n.safetensors"))
+    assert notes.count("one call is one tick") == notes.count("period 2, latency 2") == 2
+    session, (tensors, _) = onnx_session(tmp_path / "n.onnx"), tensors_of(tmp_path / "n.safetensors")
+    ports = {port.name: port.shape[1] for port in session.get_inputs() + session.get_outputs()}
+    assert ports == {"inputs": 1, "state": 3, "outputs": 1, "next_state": 3}
+    for metadata in session.get_modelmeta().custom_metadata_map, tensors:
+        found = [json.loads(metadata[key]) for key in ("registers", "initial", "timing")]
+        assert found == [["up", "stay", "q"], [0, 0, 0], {"period": 2, "latency": 2}]
+    assert json.loads(tensors["inputs"]) == ["t", "up", "stay", "q"]
+    assert json.loads(tensors["outputs"]) == ["y", "up_next", "stay_next", "q_next"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from networks import EVERY_KIND, FULL_ADDER, ODD_NAMES, XOR, build, named, outputs_on, random_network, signals_on, vote
 from playwright.sync_api import sync_playwright
+from stateful import TICKED, TOGGLE, WITH_STATE, some_steps, ticks_of
 
 from tcircuit.errors import InputError
 from tcircuit.model.names import shown
@@ -136,3 +137,61 @@ def test_a_bipolar_page_compares_the_sums_that_it_shows(visit):
     for key in "12":
         page.keyboard.press(key)
     assert texts(page, "#units td") == ["y", "[3*a + 2*b + 2*c + d + e >= 1]", "1", "1", "yes"]
+
+
+def trace(page):
+    return page.locator("#trace tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+
+
+def take(page, rows):
+    """Sets the inputs to each row in turn, and steps. The keys are pressed in the page, which saves a call for each."""
+    changes = np.diff(rows, axis=0, prepend=0)
+    keys = [key for row in changes for key in [*map(str, np.flatnonzero(row) + 1), "s"]]
+    page.evaluate(
+        "keys => keys.forEach(key => document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true})))",
+        keys,
+    )
+
+
+def test_stepping_a_toggle(visit):
+    page = visit(TOGGLE)
+    page.keyboard.press("1")
+    assert texts(page, "#state span, #outputs span") == ["q = 0", "y = 0"]
+    page.locator("#step").click()
+    assert texts(page, "#time, #state span, #outputs span") == ["Step 1", "q = 1", "y = 1"]
+    assert page.locator(".node.on").evaluate_all("nodes => nodes.map(node => node.id).sort()") == ["n0", "n1", "n2"]
+    for key in "s1S":
+        page.keyboard.press(key)
+    assert list(map("".join, trace(page))) == ["steptqy", "0100", "1111", "2000", "3000"]
+    for reset in (page.locator("#reset").click, lambda: page.keyboard.press("r")):
+        take(page, [[1]])
+        reset()
+        assert (len(trace(page)), texts(page, "#time, #state span")) == (2, ["Step 0", "q = 0"])
+
+
+@pytest.mark.parametrize("kind", ["corners", "no inputs", "tangle", "names"])
+def test_the_trace_is_what_simulate_gives(visit, kind):
+    network = WITH_STATE[kind]
+    page, steps = visit(network), some_steps(network)
+    assert texts(page, "#state span") == [f"{shown(name)} = {initial}" for name, _, initial in network.registers]
+    take(page, steps)
+    found = np.array(trace(page)[1:-1], int)[:, -len(network.outputs) :]
+    assert found.tolist() == network.simulate(steps).tolist()
+
+
+def test_a_network_with_a_timing_ticks(visit):
+    page, steps = visit(TICKED), some_steps(TICKED, 8)
+    assert texts(page, "#step") == ["Tick"]
+    assert "Period 2, latency 2" in texts(page, "p.stateful")[0]
+    take(page, ticks_of(TICKED, steps)[0])
+    answers = [(row[-1], int(row[-2])) for row in trace(page)[1:] if row[-1]]
+    assert answers == [(f"step {k}", y) for k, (y,) in enumerate(TICKED.simulate(steps))]
+    assert texts(page, "#phase") == ["Keep the inputs of step 8. The outputs are not due on this tick."]
+    page.keyboard.press("1")
+    assert "changed within a period" in texts(page, "#phase")[0]
+
+
+def test_a_page_without_state_has_no_step_button(visit):
+    assert texts(visit(XOR), "button") == ["a = 0", "b = 0"]
