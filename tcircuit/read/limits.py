@@ -23,6 +23,7 @@ YOSYS_MIB, YOSYS_MIB_PER_MIB = 2048, 256
 PROOF_BYTES = 1024 << 20  # of a saved proof, unpacked
 PROOF_PASSES = 100_000
 FORMULA_TOKENS = 3_000_000  # words and signs
+DELAY_STEPS = 100_000  # of a formula, summed over its names
 TABLE_ROWS = 1 << 22  # of CSV or TSV
 TABLE_COLUMNS = 16_384
 TABLE_LINE = 1 << 20  # characters

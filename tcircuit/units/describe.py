@@ -6,6 +6,7 @@ With `bipolar`, the numbers are for signals of -1 and +1, and a comparison reads
 import json
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
@@ -46,15 +47,20 @@ def quote(name: str) -> str:
     return json.dumps(name, ensure_ascii=not name.isprintable())
 
 
+def at_time(name: str, shift: int) -> str:
+    """`p(t-1)`, which is also the name of the register that holds it."""
+    return f"{name}(t{shift:+})" if shift else f"{name}(t)"
+
+
 def threshold_of(unit: Unit, bipolar: bool = False) -> int:
     """A bit x is the bipolar signal 2x - 1, so the weights stay as they are and only the threshold moves."""
     return 2 * unit.threshold - sum(unit.weights.values()) if bipolar else unit.threshold
 
 
-def comparison_of(unit: Unit, bipolar: bool = False) -> str:
+def comparison_of(unit: Unit, bipolar: bool = False, spell: Callable[[str], str] = quote) -> str:
     """The unit in bracket notation, such as `[a + b - 2*h >= 1]`."""
     terms = (
-        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)}*'}{quote(source)}"
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)}*'}{spell(source)}"
         for source, weight in unit.weights.items()
     )
     total = " ".join(terms) or "+ 0"

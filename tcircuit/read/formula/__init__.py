@@ -1,7 +1,8 @@
 """The formula language: text to a circuit that mirrors its gates, or to the network that it spells out.
 
-The stages are `tokens` (statements and their keywords), `products` (AND without a sign), `syntax` (the Lark
-grammar), `ambiguity` (what conventions disagree on), `program` (ports and order) and `building`. None recurses.
+The stages are `tokens` (statements and their keywords), `times` (such as `(t-1)`), `products` (AND without a sign),
+`syntax` (the Lark grammar), `ambiguity` (what conventions disagree on), `program` (ports and order), `delays`
+(registers) and `building`. None recurses.
 """
 
 import re
@@ -18,7 +19,8 @@ from tcircuit.read.formula.numbers import from_bipolar, read_as_bipolar
 from tcircuit.read.formula.products import spell_out_products
 from tcircuit.read.formula.program import link
 from tcircuit.read.formula.syntax import lex, parse
-from tcircuit.read.formula.tokens import Names, statements_of
+from tcircuit.read.formula.times import mark_times, settle_letters
+from tcircuit.read.formula.tokens import Names, lines_of, statements_of
 from tcircuit.read.formula.tree import Fault
 
 
@@ -45,18 +47,23 @@ def read_formula(
             raise Fault(
                 f"the text is past the limit of {limits.FORMULA_TOKENS:,} words and signs; give a netlist instead"
             )
-        statements = statements_of(lex(text))
+        lines = lines_of(lex(text))
+        letter = mark_times(lines)
+        statements = statements_of(lines)
+        lines.clear()
         names = Names(statements, inputs, textbook)
+        if letter:
+            settle_letters(statements, names, letter)
         refuse_lookalikes(statements, names, text)
         spell_out_products(statements, names)
-        declarations, definitions, signals = parse(statements)
+        declarations, definitions, initials, signals = parse(statements)
         for statement in statements:
             refuse_ambiguity(statement.body, text)
         statements.clear()  # the tokens outweigh everything else
         if read_as_bipolar(signals, bipolar):
             for definition in definitions:
                 from_bipolar(definition.formula)
-        result = build(link(declarations, definitions, inputs), bipolar)
+        result = build(link(declarations, definitions, initials, inputs), bipolar)
         if bipolar and not signals and file and isinstance(result, Network) and result.units and len(declarations) == 2:
             cure = "if tcircuit 0.1.0 wrote it, add the line `signals 0, 1`"  # its files declare both kinds of port
             progress.announce(f"note: {file} does not state its signals, so its units read -1 and +1; {cure}")

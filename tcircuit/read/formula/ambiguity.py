@@ -15,11 +15,12 @@ from tcircuit.read.formula.tokens import (
     OPENERS,
     OPERATORS,
     STARTS_OPERAND,
+    TIME_LETTERS,
     Names,
     Statement,
     is_algebra,
 )
-from tcircuit.read.formula.tree import Fault, shorten
+from tcircuit.read.formula.tree import NO_TIME, Fault, shorten
 from tcircuit.units.describe import OR_AS_V
 
 _LOOSER_IN_TABLE_ONLY = ("|", "^", "+")  # than `and` and `&&`, which Python and C put below them
@@ -160,7 +161,7 @@ def refuse_lookalikes(statements: list[Statement], names: Names, text: str) -> N
                 _refuse_argument(token, body[k + 2], names, in_algebra)
             if token.value in names.known:
                 continue
-            if token in ("T", "F") and is_lower and in_logic:
+            if token in ("T", "F") and is_lower and in_logic and all(t.type != "TIME" for t in body[k + 1 : k + 2]):
                 constant = "true" if token == "T" else "false"
                 raise Fault(f'`{token}` may be a name or a constant; write `{constant}`, or "{token}"', token)
             if not token.isascii() and "\u0304" in unicodedata.normalize("NFD", token):
@@ -193,6 +194,7 @@ def _refuse_argument(name: Token, inside: Token, names: Names, in_algebra: bool)
         raise Fault(f"`{word}({argument})` may be an index or a product; {cure}", name)
     if inside.type == "NAME" and len(name) == 1 and not (in_algebra or names.textbook or name.value in names.known):
         cure = f'write "{word}({argument})" for one name, or `{word} and {argument}`'
+        cure += f"; {NO_TIME}" * (inside in TIME_LETTERS)
         raise Fault(f"`{word}({argument})` may be a predicate or a product; {cure}", name)
 
 

@@ -17,7 +17,7 @@ def build(program: Program, bipolar: bool) -> Circuit | Network:
 
 
 def _network(program: Program) -> Network:
-    sources = {name: name for name in program.inputs}
+    sources = {name: name for name in _given(program)}
     units = []
     for name in program.order:
         formula = program.definitions[name].formula
@@ -30,11 +30,18 @@ def _network(program: Program) -> Network:
             weights[source] = weights.get(source, 0) + weight
         sources[name] = name
         units.append(Unit(name, weights, formula.data[1]))
-    return Network(tuple(program.inputs), tuple(units), tuple(Output(n, sources[n]) for n in program.outputs))
+    outputs = tuple(Output(name, sources[name]) for name in program.outputs)
+    registers = tuple(register._replace(next=sources[register.next]) for register in program.registers)
+    return Network(tuple(program.inputs), tuple(units), outputs, registers=registers)
+
+
+def _given(program: Program) -> list[str]:
+    """The signals that have their values when a step starts."""
+    return [*program.inputs, *(register.name for register in program.registers)]
 
 
 def _circuit(program: Program, bipolar: bool) -> Circuit:
-    builder = CircuitBuilder(program.inputs)
+    builder = CircuitBuilder(_given(program))
     literals = dict(builder.literals)
     dont_cares = {}
     for name in program.order:
@@ -49,7 +56,9 @@ def _circuit(program: Program, bipolar: bool) -> Circuit:
             literals[name] = _formula(builder, formula, literals)
         if literals[name] >> 1 > before and not literals[name] & 1:
             builder.names[literals[name] >> 1] = name
-    return builder.build(((name, literals[name]) for name in program.outputs), dont_cares, reading_of(program, bipolar))
+    results = [*program.outputs, *(register.next for register in program.registers)]
+    core = builder.build(((name, literals[name]) for name in results), dont_cares, reading_of(program, bipolar))
+    return core.with_registers([register.initial for register in program.registers])
 
 
 def _terms(builder: CircuitBuilder, fanins: list[int], rows: list[int], maxterms: bool) -> int:

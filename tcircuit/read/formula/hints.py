@@ -6,8 +6,8 @@ import unicodedata
 from lark import Token
 
 from tcircuit.read import limits
-from tcircuit.read.formula.tokens import CLOSERS, OPENERS, OPERATORS, Statement
-from tcircuit.read.formula.tree import Fault, shorten
+from tcircuit.read.formula.tokens import CLOSERS, OPENERS, OPERATORS, TIME_LETTERS, Statement
+from tcircuit.read.formula.tree import NO_TIME, Fault, shorten
 
 _NOT = "write NOT as `not a`, `~a` or `a'`"
 _CURES = {
@@ -56,6 +56,12 @@ def stray_token(statement: Statement, token: Token) -> Fault:
             opened.pop()
     if tokens[0].type == "SIGNALS":
         cause = f"`{tokens[0]}` is a statement of its own; put `;` or a new line after it"
+    elif tokens[0].type == "_INIT":
+        cause = "initial values are written `init a = 1, b = 0`, with no time; each holds until an equation takes over"
+    elif token.type == "_LPAR" and tokens[k + 1] in TIME_LETTERS and opened and tokens[opened[-1]].type == "_LSQB":
+        cause = f"a comparison has no round brackets, and {NO_TIME}"
+    elif token.type == "MINUS" and k > 2 and tokens[k - 2].type == "_LPAR" and tokens[k + 1].type == "NUMBER":
+        cause = f"`{token}` is read only inside square brackets, and in a delay such as `p(t-1)` or `p(n-1)`"
     elif k < len(statement.head) or tokens[0].type == "PORTS":
         cause = _in_names(token)
     elif token.type == "ROWS" or (statement.body and statement.body[0].type == "ROWS"):

@@ -5,7 +5,7 @@ from math import gcd
 from lark import Token
 
 from tcircuit.read import limits
-from tcircuit.read.formula.tree import Fault, Node, Rows, shorten
+from tcircuit.read.formula.tree import Fault, Node, Rows, name_node, shorten
 
 
 def whole_number(token: Token, what: str) -> int:
@@ -32,7 +32,7 @@ def comparison(children: tuple[list[Token], Token, list[Token]]) -> Node:
     if longest:
         _decimal(longest, places)  # so that a refusal points at the number that is at fault
     unit = 10**places
-    weights: dict[str, int] = {}
+    weights: dict[tuple[str, int], int] = {}
     operands, constant = [], 0
     for tokens, side in ((left, 1), (right, -1)):
         direction, weight = side, unit
@@ -40,9 +40,10 @@ def comparison(children: tuple[list[Token], Token, list[Token]]) -> Node:
             if token.type == "MINUS":
                 direction = -direction
             elif token.type == "NAME":
-                if token.value not in weights:
-                    operands.append(Node("name", (), token.value, token.start_pos))
-                weights[token.value] = weights.get(token.value, 0) + direction * weight
+                node = name_node(token, *(time for time in tokens[k + 1 : k + 2] if time.type == "TIME"))
+                if (key := (node.data, node.shift)) not in weights:
+                    operands.append(node)
+                weights[key] = weights.get(key, 0) + direction * weight
                 direction, weight = side, unit
             elif token.type == "NUMBER":
                 weight = _decimal(token, places)

@@ -40,11 +40,11 @@ def _split_runs(formulas: list[Statement], names: Names) -> None:
             if token.type in ("_LSQB", "_RSQB"):
                 in_sum = token.type == "_LSQB"
             elif token.type == "NAME" and not names.is_settled(token):
-                is_call = k + 1 < len(body) and body[k + 1].type == "_LPAR"
+                after = body[k + 1].type if k + 1 < len(body) else ""
                 if in_sum:
                     if body[k - 1].type == "NUMBER":
                         runs.refuse_as_monomial(token)
-                elif len(factors := runs.factors(token, style, is_call)) > 1:
+                elif len(factors := runs.factors(token, style, after)) > 1:
                     names.split.setdefault(token.value, token)
                     statement.body += _product(token, factors)
                     continue
@@ -100,7 +100,7 @@ def _joined_lists(body: list[Token]) -> Iterator[Token]:
 
 
 def _check_adjacent(left: Token, right: Token, names: Names) -> None:
-    if left.type == "_PRIME" or left.type in CLOSERS:
+    if left.type in ("_PRIME", "TIME") or left.type in CLOSERS:
         return
     if right.type in _BRACKETS:
         if left.type == "NAME" and left.value in names.functions and right.type == "_LPAR":

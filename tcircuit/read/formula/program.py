@@ -1,12 +1,15 @@
 """Links the statements of a program: finds its ports, and an order in which each name is defined before it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tcircuit.model.network import listed
-from tcircuit.model.order import LoopError, depth_first
+from tcircuit.model.order import LoopError, depth_first, fanin_cone
+from tcircuit.model.state import Register
 from tcircuit.read import limits
-from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node, shorten
+from tcircuit.read.formula.delays import with_delays
+from tcircuit.read.formula.tokens import TIME_LETTERS
+from tcircuit.read.formula.tree import NO_TIME, Declaration, Definition, Fault, Initial, Node, shorten
 from tcircuit.read.operators import default_outputs, natural
 
 
@@ -16,9 +19,13 @@ class Program(NamedTuple):
     definitions: dict[str, Definition]  # as written
     order: list[str]  # each name after those that it reads
     declarations: list[Declaration]
+    registers: list[Register[str]]
+    times: dict[str, tuple[str, int]]  # as in `delays.State`
 
 
-def link(declarations: list[Declaration], written: list[Definition], given: Sequence[str] | None) -> Program:
+def link(
+    declarations: list[Declaration], written: list[Definition], initials: list[Initial], given: Sequence[str] | None
+) -> Program:
     ports = {
         word: _distinct([name for kind, names in declarations if kind == word for name in names])
         for word in ("input", "output")
@@ -39,7 +46,6 @@ def link(declarations: list[Declaration], written: list[Definition], given: Sequ
     _check_minterms(written, len(declared or ()))
     written = [_with_parameters(definition, declared) for definition in written]
     reads = [_reads(definition) for definition in written]
-    read = {name for names in reads for name in names}
     free = [node for names in reads for name, node in names.items() if name not in assigned]
     inputs = _inferred_inputs(written, free) if declared is None else declared
     if unknown := {node.data for node in free}.difference(inputs):
@@ -55,9 +61,10 @@ def link(declarations: list[Declaration], written: list[Definition], given: Sequ
         if (formula := definitions[node.data].formula).kind == "rows" and formula.data.free:
             cause = f"`{shorten(node.data)}` has don't cares, so what reads it has no one value"
             raise Fault(f"{cause}; give each function its own list of rows", node.offset)
-    order = _ordered(dict(zip(names, reads, strict=True)))
-    outputs = list(ports["output"]) or [name for name in names if name not in read]
-    return Program(inputs, outputs, definitions, order, declarations)
+    outputs = list(ports["output"]) or _unread(dict(zip(names, reads, strict=True)))
+    definitions, registers, times = with_delays(inputs, definitions, initials)
+    order = _ordered(dict(zip(definitions, map(_reads, written) if registers else reads, strict=True)))
+    return Program(inputs, outputs, definitions, order, declarations, registers, times)
 
 
 def _distinct(names: list[Node], verb: str = "listed") -> dict[str, Node]:
@@ -142,6 +149,8 @@ def _inferred_inputs(written: list[Definition], free: list[Node]) -> list[str]:
 def _undeclared(node: Node, inputs: list[str]) -> Fault:
     is_product = set(node.data) <= set(inputs)
     cure = "give --textbook to read it as a product" if is_product else "add it to them, or assign it"
+    if len(inputs) == 1 and inputs[0] in TIME_LETTERS:
+        cure += f"; {NO_TIME}, and none reads the future"
     return Fault(f"`{shorten(node.data)}` is not among the inputs, which are {listed(inputs)}; {cure}", node.offset)
 
 
@@ -156,6 +165,26 @@ def _names_of(written: list[Definition], signals: set[str], outputs: dict[str, N
     return [d.target.data if d.target else next(fresh) for d in written]
 
 
+def _unread(reads: dict[str, dict[str, Node]]) -> list[str]:
+    """The names that nothing reads, and those of every loop that nothing outside it reads."""
+    readers: dict[str, list[str]] = {name: [] for name in reads}
+    for name, read in reads.items():
+        for source in read.keys() & readers.keys():
+            readers[source].append(name)
+
+    def unreached(names: Iterable[str]) -> list[str]:
+        """Those that no earlier one reads, however indirectly."""
+        found, seen = [], set[str]()
+        for name in names:
+            if name not in seen:
+                found.append(name)
+                seen.update(fanin_cone([name], lambda name: [s for s in reads.get(name, ()) if s not in seen]))
+        return found
+
+    last = fanin_cone(unreached(reversed(unreached(reads))), readers.__getitem__)
+    return [name for name in reads if name in last]
+
+
 def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:
     """A depth-first order, which is the written one wherever that works."""
     names = list(reads)
@@ -165,5 +194,6 @@ def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:
         return [names[k] for k in depth_first(range(len(names)), sources.__getitem__, len(names))]
     except LoopError as error:
         loop = [names[k] for k in error.gates]
-        cause = f"a circuit has no loops, but {shorten(' reads '.join([*loop, loop[0]]), 120)}"
-        raise Fault(f"{cause}; give the new value a new name", reads[loop[-1]][loop[0]].offset) from None
+        cause = f"a circuit has no loops without a delay, but {shorten(' reads '.join([*loop, loop[0]]), 120)}"
+        cure = "give the new value a new name, or read the one of a step earlier, as in `q(t-1)`"
+        raise Fault(f"{cause}; {cure}", reads[loop[-1]][loop[0]].offset) from None

@@ -1,20 +1,28 @@
 """A program as it was understood: in words, with every product and bracket written out. It reads back the same."""
 
+from collections.abc import Callable
+
 from tcircuit.model.network import Unit
 from tcircuit.read.formula.program import Program
 from tcircuit.read.formula.tree import Node, Rows
-from tcircuit.units.describe import comparison_of, quote
+from tcircuit.units.describe import at_time, comparison_of, quote
 
 _CHAINS = {"and": " and ", "or": " or ", "xor": " xor ", "implies": " -> "}
 _PAIRS = {"nand": " nand ", "nor": " nor ", "xnor": " xnor ", "iff": " <-> "}
 
 
 def reading_of(program: Program, bipolar: bool) -> list[str]:
+    def timed(signal: str) -> str:
+        name, shift = program.times.get(signal, (signal, 0))
+        return at_time(quote(name), shift) if program.registers else quote(name)
+
     lines = [f"{word} {_listed(names)}" for word, names in program.declarations]
+    ones = (program.times.get(name, (name, 0))[0] for name, _, initial in program.registers if initial)
+    lines += [f"init {quote(name)} = 1" for name in dict.fromkeys(ones)]
     for name, (_, parameters, formula) in program.definitions.items():
         head = f"({_listed(parameters)})" if parameters else ""
-        body = _rows(formula.data) if formula.kind == "rows" else _spell(formula, bipolar)
-        lines.append(f"{quote(name)}{head} = {body}")
+        body = _rows(formula.data) if formula.kind == "rows" else _spell(formula, bipolar, timed)
+        lines.append(f"{timed(name)}{head} = {body}")
     return lines
 
 
@@ -35,7 +43,7 @@ def _infix(node: Node) -> str | None:
     return _CHAINS.get(node.kind) or (_PAIRS.get(node.kind) if len(node.operands) == 2 else None)
 
 
-def _spell(formula: Node, bipolar: bool) -> str:
+def _spell(formula: Node, bipolar: bool, timed: Callable[[str], str]) -> str:
     """Pieces are joined once, at the end, so that deep nesting takes linear time."""
     pieces: list[str] = []
     stack: list[Node | str] = [formula]
@@ -44,12 +52,12 @@ def _spell(formula: Node, bipolar: bool) -> str:
         if isinstance(node, str):
             pieces.append(node)
         elif node.kind == "name":
-            pieces.append(quote(node.data))
+            pieces.append(timed(node.data))
         elif node.kind == "constant":
             pieces.append(str(node.data))
         elif node.kind == "comparison":
             weights = {operand.data: weight for operand, weight in zip(node.operands, node.data[0], strict=True)}
-            pieces.append(comparison_of(Unit("", weights, node.data[1]), bipolar))
+            pieces.append(comparison_of(Unit("", weights, node.data[1]), bipolar, timed))
         else:
             stack.extend(reversed(_parts(node)))
     return "".join(pieces)

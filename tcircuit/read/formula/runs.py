@@ -50,7 +50,7 @@ class Runs:
 
     def __init__(self, names: Names, formulas: list[Statement]) -> None:
         self._names = names
-        unprimed = (token for statement in formulas for token in statement.body if token.type != "_PRIME")
+        unprimed = (token for formula in formulas for token in formula.body if token.type not in ("_PRIME", "TIME"))
         self._beside_and = {
             t.value for pair in pairwise(unprimed) if "_AND" in (pair[0].type, pair[1].type) for t in pair
         }
@@ -58,9 +58,11 @@ class Runs:
         self._work = 0  # in tokens, since a run is only one to the limit on those
         self._lengths = sorted({len(name) for name in names.known})
 
-    def factors(self, token: Token, style: Style, is_call: bool) -> list[str]:
-        """The names that a word multiplies."""
-        names = self._names
+    def factors(self, token: Token, style: Style, after: str) -> list[str]:
+        """The names that a word multiplies. `after` is the type of the next token."""
+        names, is_call = self._names, after == "_LPAR"
+        if after == "TIME" and style is Style.TEXTBOOK:  # in `set(t) + hold(t-1)`, the times show where names end
+            style = Style.ALGEBRA
         if not (names.textbook or style is Style.TEXTBOOK):
             if not self._looks_like_product(token, style):
                 return [token.value]

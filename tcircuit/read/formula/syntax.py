@@ -13,7 +13,7 @@ from tcircuit import progress
 from tcircuit.read.formula.cache import cache_file
 from tcircuit.read.formula.numbers import comparison, listing, whole_number
 from tcircuit.read.formula.tokens import Statement
-from tcircuit.read.formula.tree import Declaration, Definition, Fault, Node
+from tcircuit.read.formula.tree import Declaration, Definition, Fault, Initial, Node, name_node, shorten
 
 _UNRANKED = {
     **dict.fromkeys(("nand", "⊼", "↑", r"\uparrow", r"\barwedge"), "nand"),
@@ -36,8 +36,8 @@ def lex(text: str) -> Iterator[Token]:
         raise stray_character(text, error.pos_in_stream or 0) from None
 
 
-def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definition], list[Token]]:
-    """The declarations of ports, the definitions, and the statements that say what signals the units read."""
+def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definition], list[Initial], list[Token]]:
+    """The declarations of ports, the definitions, the initial values, and what is said of the signals of units."""
     feed = _lark().parse_interactive("").parser_state.feed_token
     tokens = chain.from_iterable(chain(s.head, s.body, [s.end]) for s in statements)
     try:
@@ -49,8 +49,11 @@ def parse(statements: list[Statement]) -> tuple[list[Declaration], list[Definiti
         statement = next(s for s in statements if (s.end.start_pos or 0) >= (error.token.start_pos or 0))
         raise stray_token(statement, error.token) from None
     parsed = feed(Token("$END", ""), is_end=True)
-    declarations = [s for s in parsed if not isinstance(s, Definition | Token)]
-    return declarations, [s for s in parsed if isinstance(s, Definition)], [s for s in parsed if isinstance(s, Token)]
+
+    def of_type(kind: type) -> list[Any]:
+        return [statement for statement in parsed if type(statement) is kind]
+
+    return of_type(tuple), of_type(Definition), list(chain.from_iterable(of_type(list))), of_type(Token)
 
 
 def _reported(tokens: Iterator[Token], stage: str, length: int) -> Iterator[Token]:
@@ -69,10 +72,6 @@ def _lark() -> Lark:
     return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file(folder) or False)
 
 
-def _name(token: Token) -> Node:
-    return Node("name", (), token.value, token.start_pos)
-
-
 def _operator(kind: str) -> Callable[[list[Node]], Node]:
     return lambda operands: Node(kind, operands)
 
@@ -82,21 +81,27 @@ class _Builder:
 
     def __init__(self) -> None:
         vars(self).update({kind: _operator(kind) for kind in ("not", "and", "xor", "or", "implies", "iff")})
-        self.start = self.sum = self.rows = list
+        self.start = self.sum = self.rows = self.initials = list
         self.comparison, self.listing = comparison, listing
 
     def declaration(self, children: list[Any]) -> Declaration:
         return children[0].lower().removesuffix("s"), children[1]
 
     def definition(self, children: list[Any]) -> Definition:
-        target, parameters, formula = children
-        return Definition(target and _name(target), parameters, formula)
+        target, time, parameters, formula = children
+        return Definition(target and name_node(target, time), parameters, formula)
+
+    def initial(self, tokens: list[Token]) -> Initial:
+        name, value = tokens
+        if value.type == "NUMBER" and value not in ("0", "1"):
+            raise Fault(f"an initial value is 0 or 1, not `{shorten(value)}`; give one for each bit", value)
+        return Initial(name_node(name), self.truth([value]).data)
 
     def names(self, tokens: list[Token]) -> list[Node]:
-        return [_name(token) for token in tokens]
+        return [name_node(token) for token in tokens]
 
     def name(self, tokens: list[Token]) -> Node:
-        return _name(tokens[0])
+        return name_node(*tokens)
 
     def number(self, tokens: list[Token]) -> Node:
         return Node("number", (), tokens[0], tokens[0].start_pos)

@@ -18,16 +18,18 @@ FUNCTIONS = {
     *("maj", "ite", "equivalent", "equal", "atleast", "atmost", "exactly", "majority", "if"),
 }
 
+TIME_LETTERS = ("t", "n", "k", "T")
+
 OPERATORS = {"_AND", "_XOR", "_OR", "_IMPLIES", "_IFF", "UNRANKED"}
 OPENERS = {"_LPAR": ")", "_LBRACE": "}", "_LSQB": "]"}
 CLOSERS = {"_RPAR", "_RBRACE", "_RSQB"}
-ENDS_OPERAND = {"NAME", "NUMBER", "TRUTH", "_PRIME", *CLOSERS}
+ENDS_OPERAND = {"NAME", "TIME", "NUMBER", "TRUTH", "_PRIME", *CLOSERS}
 STARTS_OPERAND = {"NAME", "NUMBER", "TRUTH", "_NOT", "_OVERLINE", "FUNCTION", *OPENERS}
 _CONTINUES_LINE = {"_COMMA", "_EQUALS", *OPERATORS}
 
 
 class Statement:
-    """`head` is a whole declaration, or all up to the `=`. `body` is the formula."""
+    """`head` is a whole declaration or `init`, or all up to the `=`. `body` is the formula."""
 
     __slots__ = ("body", "end", "head")
 
@@ -50,7 +52,7 @@ class Names:
             self.alone.update(token.value for token in statement.body if token.type == "NAME")
             if head and head[0].type == "PORTS":
                 self.has_inputs |= head[0].lower().startswith("input")
-            elif len(head) > 2:
+            elif len(head) > 3 and head[0].type == "TARGET":
                 self.functions.add(head[0].value)
 
     def is_settled(self, token: Token) -> bool:
@@ -71,9 +73,9 @@ def is_code(body: list[Token]) -> bool:
     return not is_algebra(body) and all(sign.isascii() and sign[0] not in "*.\\" for sign in signs)
 
 
-def statements_of(tokens: Iterable[Token]) -> list[Statement]:
-    """A line goes on inside brackets, and after an operator, a comma or `=`."""
-    statements: list[Statement] = []
+def lines_of(tokens: Iterable[Token]) -> list[list[Token]]:
+    """The tokens of each statement. A line goes on inside brackets, and after an operator, a comma or `=`."""
+    lines: list[list[Token]] = []
     current: list[Token] = []
     brackets: list[Token] = []
     names: dict[str, str] = {}
@@ -94,15 +96,22 @@ def statements_of(tokens: Iterable[Token]) -> list[Statement]:
                 continue
             if brackets:
                 break
-            statements.append(_statement(current, bool(statements)))
+            lines.append(current)
             current = []
             continue
         current.append(token)
     if brackets:
         raise Fault(f"this `{brackets[-1]}` is never closed; add `{OPENERS[brackets[-1].type]}`", brackets[-1])
-    if current:
-        statements.append(_statement(current, bool(statements)))
-    return statements
+    return [*lines, current] if current else lines
+
+
+def statements_of(lines: list[list[Token]]) -> list[Statement]:
+    return [_statement(line, k > 0) for k, line in enumerate(lines)]
+
+
+def is_init(line: list[Token]) -> bool:
+    """Elsewhere `init` is a name like any other."""
+    return len(line) > 2 and line[0].lower() in ("init", "initial") and line[1].type in ("NAME", "ROWS") and "=" in line
 
 
 def name_of(token: Token) -> str:
@@ -123,13 +132,15 @@ def name_of(token: Token) -> str:
 
 
 def _statement(tokens: list[Token], follows: bool) -> Statement:
-    first, last = tokens[0], tokens[-1]
-    end = Token("_END", "", last.end_pos)
+    first = tokens[0]
+    end = Token("_END", "", max(token.end_pos or 0 for token in tokens[-2:]))  # a time may have moved before a NOT
     is_port = first.type == "NAME" and first.lower() in ("input", "inputs", "output", "outputs")
     if is_port and len(tokens) > 1 and _is_declared(tokens[1:3]):
         first.type = "PORTS"
         return Statement(tokens, [], end)
-    if first.type == "SIGNALS":
+    if is_init(tokens):
+        first.type = "_INIT"
+    if first.type in ("SIGNALS", "_INIT"):
         return Statement(tokens, [], end)
     _refuse_other_statements(tokens)
     equals = next((k for k, token in enumerate(tokens) if token.type == "_EQUALS"), -1)
@@ -153,7 +164,7 @@ def _refuse_other_statements(tokens: list[Token]) -> None:
     if first == "assign" and second.type == "NAME" and "=" in tokens:
         raise Fault("`assign` is Verilog; leave it out, or give the whole module as a .v file", first)
     is_indexed = [token.type for token in tokens[1:4]] == ["_LPAR", "NUMBER", "_RPAR"]
-    for sign in tokens[4:5] if is_indexed else [second]:
+    for sign in tokens[4:5] if is_indexed else tokens[2:3] if second.type == "TIME" else [second]:
         if sign == "<=":
             name = shorten(f"{first}[{tokens[2]}]" if is_indexed else first)
             cure = f"write `{name} =` to assign, `->` for an implication, and a comparison in square brackets"
@@ -166,8 +177,8 @@ def _is_declared(after: list[Token]) -> bool:
 
 
 def _mark_target(head: list[Token]) -> None:
-    first = head[0]
-    is_named = len(head) == 2 or (len(head) > 2 and head[1].type == "_LPAR" and head[-2].type == "_RPAR")
+    first, rest = head[0], [token.type for token in head[1:] if token.type != "TIME"]
+    is_named = len(rest) == 1 or (len(rest) > 1 and rest[0] == "_LPAR" and rest[-2] == "_RPAR")
     if is_named and first.type == "NAME":
         first.type = "TARGET"
     elif is_named and first.isalnum():

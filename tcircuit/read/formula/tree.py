@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from lark import Token
 
+NO_TIME = "times are read only in a program with a delay, such as `p(t-1)` or `q(t+1) = ...`"
+
 
 class Fault(Exception):
     """Bad input, at a token or an offset. `read_formula` turns it into an `InputError` with a line and a caret."""
@@ -19,12 +21,14 @@ class Node:
     """A `name`, `constant`, `comparison` or `rows`, or else an operator or function, by its lower-case word.
 
     `data` is the name, the constant, the weights and threshold, the `Rows`, or the k of `atleast` and its kin.
+    `shift` is the time of a name, in steps from now.
     """
 
-    __slots__ = ("data", "kind", "offset", "operands")
+    __slots__ = ("data", "kind", "offset", "operands", "shift")
 
     def __init__(self, kind: str, operands: Sequence[Node] = (), data: Any = None, offset: int | None = None) -> None:
         self.kind, self.operands, self.data, self.offset = kind, operands, data, offset
+        self.shift = 0
 
     def postorder(self) -> list[Node]:
         """This node and all below it, each after its operands."""
@@ -45,6 +49,17 @@ class Definition(NamedTuple):
     target: Node | None  # a bare formula has none
     parameters: list[Node] | None
     formula: Node
+
+
+class Initial(NamedTuple):
+    name: Node
+    value: int
+
+
+def name_node(name: Token, time: Token | None = None) -> Node:
+    node = Node("name", (), name.value, name.start_pos)
+    node.shift = int(time.value) if time else 0
+    return node
 
 
 Declaration = tuple[str, list[Node]]  # `input` or `output`, and its names
