@@ -6,8 +6,8 @@ from reading import assert_refused, columns, read, refusal
 
 from tcircuit.read import read_source
 
-# Every release must load this file as it is. Never change it; add another beside it.
-VERSION_1 = Path(__file__).parent / "samples/version1.json"
+# Every release must load these files as they are. Never change one; add another beside them.
+VERSION_1, VERSION_2 = (Path(__file__).parent / f"samples/version{k}.json" for k in (1, 2))
 TEXT = VERSION_1.read_text("utf-8")
 
 
@@ -30,8 +30,34 @@ def test_a_saved_network_loads_as_it_was(tmp_path):
     assert read_source(tmp_path / "again.json") == network
 
 
+def test_version_2_loads_and_is_saved_as_it_was(tmp_path):
+    network = read_source(VERSION_2)
+    assert (network.registers, network.timing, network.clock) == ((("q", "flip", 1),), (3, 1), ("clk", "falling"))
+    assert network.simulate([[1], [0], [1], [1]]).tolist() == [[0], [0], [1], [0]]
+    network.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text("utf-8") == VERSION_2.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"initial": 1', '"initial": 2', "register 'q' must start at 0 or 1, not 2"),
+        (', "initial": 1', "", "register 'q' has no \"initial\""),
+        ('"next": "flip"', '"next": "flop"', "register 'q' comes from 'flop', which is no input, register or unit"),
+        ('"name": "q"', '"name": "t"', "used twice among the inputs, registers and units"),
+        ('"period": 3', '"period": 0', "the period must be from 1"),
+        ('"latency": 1', '"latency": 1000000000000', "the period must be from 1"),
+        ('"falling"', '"high"', 'must be "rising" or "falling"'),
+        ('"clock": {"name": "clk"', '"clock": {"name": "t"', "used twice among the inputs and the clock"),
+        ('"version": 2', '"version": 1', "reads 'q', which is neither an input nor a unit"),
+    ],
+)
+def test_refusals_of_state(old, new, cause):
+    assert_refused("json", VERSION_2.read_text("utf-8").replace(old, new), None, cause)
+
+
 def test_unknown_keys_and_another_layout_change_nothing():
-    document = json.loads(TEXT) | {"author": None, "scale": 0.5}
+    document = json.loads(TEXT) | {"author": None, "scale": 0.5, "timing": "3 s", "registers": 4, "clock": 1}
     document["units"][0]["colour"] = ["red"]
     assert read("json", json.dumps(document, indent="\t")) == read_source(VERSION_1)
 
