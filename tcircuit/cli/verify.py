@@ -1,4 +1,4 @@
-"""`tcircuit verify`: prove two sources equivalent, or show a row on which they differ."""
+"""`tcircuit verify`: prove two sources equivalent, or show a row or a sequence on which they differ."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -13,6 +13,7 @@ from tcircuit.units.describe import quote
 
 _MOST_OUTPUTS = 10
 _MOST_INPUTS = 64
+_MOST_VALUES = 2000  # of a sequence
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
         warn(f"note: {note}")
     if args.json:
         print_json(asdict(verdict))
-    elif verdict:
+    elif verdict or verdict.reason:
         say(str(verdict))
     else:
         _print_difference(verdict, args.full, args.bipolar)
@@ -53,12 +54,16 @@ def run(args: Namespace) -> int:
 
 def _print_difference(verdict: Verdict, full: bool, bipolar: bool) -> None:
     spelled = ("-1", "+1") if bipolar else ("0", "1")
-    row = verdict.counterexample or {}
-    shown = row if full or len(row) <= _MOST_INPUTS else {name: value for name, value in row.items() if value}
-    values = " ".join(f"{quote(name)}={spelled[value]}" for name, value in shown.items())
-    if len(shown) < len(row):
-        values = f"{values} with every other input {spelled[0]}" if shown else f"the row with every input {spelled[0]}"
-    say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:")
+    row = verdict.columns
+    shown = row if full or len(row) <= _MOST_INPUTS else {name: column for name, column in row.items() if any(column)}
+    values = " ".join(f"{quote(name)}={','.join(spelled[v] for v in column)}" for name, column in shown.items())
+    if not full and len(shown) * (verdict.steps or 0) > _MOST_VALUES:
+        values = "a sequence that --full or --json gives"
+    elif len(shown) < len(row):
+        rest = f"{values} with every other" if shown else f"the {'sequence' if verdict.steps else 'row'} with every"
+        values = f"{rest} input {spelled[0]}"
+    place = verdict.place(values)
+    say(f"Not equivalent. They differ on {place}:" if place else "Not equivalent:")
     differences = list(verdict.differences.items())
     for name, (first, second) in differences if full else differences[:_MOST_OUTPUTS]:
         say(f"  {quote(name)} is {spelled[first]} in the first and {spelled[second]} in the second")

@@ -2,17 +2,19 @@
 
 from functools import reduce
 
+from tcircuit.errors import UndecidedError
 from tcircuit.model.circuit import FALSE, TRUE, remapped
 from tcircuit.model.sums import threshold_diagram
 from tcircuit.prove.checker.forms import Form, Forms
 from tcircuit.prove.equivalence.cones import cone
 
+STEPS_PER_OPERATION = 3  # of a budget
 _BOTTOM = 1 << 60  # the level of the constants
 _MOST_ENTRIES = 1_000_000  # in the table of nodes, and in the cache of results. One takes about 200 bytes
 _OPERATIONS_PER_TEST = 2  # what an entry of a threshold gate's own diagram costs, in time and in memory
 
 
-class _TooLargeError(Exception):
+class _TooLargeError(UndecidedError):
     pass
 
 
@@ -40,12 +42,7 @@ class Diagrams:
             nodes = cone(self._forms, [first >> 1, second >> 1], [0])
             self._charge(len(nodes) // 2)
             for node in nodes:
-                if node in self._forms:
-                    form, negated = self._forms[node]
-                    functions[node] = self._build(form, remapped(form.fanins, functions)) ^ negated
-                else:
-                    functions[node] = self._node(-len(self._variables), TRUE, FALSE)
-                    self._variables.append(node)
+                self._define(node, functions)
             a, b = remapped((first, second), functions)
             self._difference = self._ite(a, b ^ 1, b)
         except _TooLargeError:
@@ -54,12 +51,31 @@ class Diagrams:
 
     def example(self, nodes: range) -> list[int | None]:
         """The value of each node on a row where the two differ, or None for one that plays no part."""
-        values, function = {}, self._difference
+        values = self._solution(self._difference)
+        return [values.get(node) for node in nodes]
+
+    def _solution(self, function: int) -> dict[int, int]:
+        """By node, values that make a function true."""
+        values = {}
         while function != TRUE:
             level, high, low = self._nodes[function >> 1]
             value = values[self._variables[-level]] = int(low ^ function & 1 == FALSE)
             function = (high if value else low) ^ function & 1
-        return [values.get(node) for node in nodes]
+        return values
+
+    def _define(self, node: int, functions: dict[int, int]) -> None:
+        if node in self._forms:
+            form, negated = self._forms[node]
+            functions[node] = self._build(form, remapped(form.fanins, functions)) ^ negated
+        else:
+            functions[node] = self._variable(node)
+
+    def _variable(self, node: int) -> int:
+        self._variables.append(node)
+        return self._node(1 - len(self._variables), TRUE, FALSE)
+
+    def _level(self, function: int) -> int:
+        return self._nodes[function >> 1][0]
 
     def _charge(self, operations: float) -> None:
         self.operations += operations
@@ -67,13 +83,10 @@ class Diagrams:
             raise _TooLargeError
 
     def _build(self, form: Form, fanins: list[int]) -> int:
-        def level(function: int) -> int:
-            return self._nodes[function >> 1][0]
-
         self._charge(len(fanins) // 2)
         if not form.weights:
-            return reduce(lambda a, b: self._ite(b, a ^ 1, a), sorted(fanins, key=level, reverse=True))
-        terms = sorted(zip(fanins, form.weights, strict=True), key=lambda term: level(term[0]))
+            return reduce(lambda a, b: self._ite(b, a ^ 1, a), sorted(fanins, key=self._level, reverse=True))
+        terms = sorted(zip(fanins, form.weights, strict=True), key=lambda term: self._level(term[0]))
         most = min(self._most - self.operations, _MOST_ENTRIES) // _OPERATIONS_PER_TEST
         nodes = threshold_diagram([weight for _, weight in terms], form.threshold, most)
         self._charge(_OPERATIONS_PER_TEST * (most if nodes is None else len(nodes)))

@@ -17,6 +17,7 @@ from tcircuit.solvers.budget import Budget
 if TYPE_CHECKING:
     from tcircuit.prove.equivalence.clauses import Clauses
 
+LEAVERS = {"first": (0, 1), "second": (1, 0), "both": (0, 0)}  # who leaves a row open: the don't-cares to invert
 _RANDOM_ROWS = 4096
 _FEW_CONFLICTS = 1000
 
@@ -36,7 +37,7 @@ def coverage(miter: Miter, steps: int) -> Coverage:
     if not all(shared):
         raise UndecidedError(_nothing_compared(miter, rows, shared))
     left_open = {}
-    for sides, flips in (("first", (0, 1)), ("second", (1, 0)), ("both", (0, 0))):
+    for sides, flips in LEAVERS.items():
         # Such rows are reported unless it is proved that there are none, so a brief search will do.
         found = (rows.exist((a ^ flips[0], b ^ flips[1]), _FEW_CONFLICTS) is not False for a, b in opens)
         if names := tuple(name for name, exists in zip(circuit.outputs, found, strict=True) if exists):

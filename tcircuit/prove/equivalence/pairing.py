@@ -12,6 +12,7 @@ from tcircuit.model.buses import Direction, Port
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.network import listed
+from tcircuit.model.state import Clock
 
 _MOST_NOTES = 4
 
@@ -37,6 +38,43 @@ def pair_ports(first: Circuit, second: Circuit, by_position: bool) -> Pairing:
         notes.append(f"of the inputs, {' and '.join(faults)}; --by-position matches ports by their order")
     numbers = {name: k for k, name in enumerate(outputs)}
     return Pairing(inputs, [numbers[name] for name in first.outputs], tuple(notes))
+
+
+def conflict(first: Circuit, second: Circuit, by_position: bool) -> str | None:
+    """How the sides differ in what no output shows: the edge of the clock, or what they say of a latch that was cut."""
+    if first.clock and second.clock and first.clock.edge != second.clock.edge:
+        return f"the first steps on {_timed(first.clock)}, and the second on {_timed(second.clock)}"
+    if not (first.latches and second.latches):
+        return None
+    names = dict(zip(second.inputs, pair_ports(first, second, by_position).inputs, strict=True))
+    partners = dict(zip(first.inputs[-len(first.latches) :], first.latches, strict=True))
+    for bit, (_, initial, clock) in zip(second.inputs[-len(second.latches) :], second.latches, strict=True):
+        if not (own := partners.get(name := names[bit])):
+            continue
+        if (own.initial or 0) != (initial or 0):
+            return f"the latch {name!r} starts at {own.initial or 0} in the first, and at {initial or 0} in the second"
+        if own.clock and clock and own.clock != clock._replace(name=names.get(clock.name, clock.name)):
+            return f"the latch {name!r} loads on {_timed(own.clock)} in the first, and on {_timed(clock)} in the second"
+    return None
+
+
+def clock_notes(first: Circuit, second: Circuit) -> tuple[str, ...]:
+    """A clock is no input, so nothing else would tell the user that it has no partner of its name."""
+    notes = []
+    for side, other, words in ((first, second, ("first", "second")), (second, first, ("second", "first"))):
+        if side.clock and side.clock.name in other.inputs:
+            notes.append(
+                f"{side.clock.name!r} is the clock of the {words[0]} side but an input of the {words[1]}, "
+                "where it is taken as data that may have any value on any step"
+            )
+    if first.clock and second.clock and first.clock.name != second.clock.name:
+        notes.append(f"the clock {first.clock.name!r} of the first side is matched with {second.clock.name!r}")
+    return tuple(notes)
+
+
+def _timed(clock: Clock) -> str:
+    kind = "level" if clock.edge in ("high", "low") else "edge"
+    return f"the {clock.edge} {kind} of {repr(clock.name) if clock.name else 'the global clock'}"
 
 
 def _renamed(

@@ -15,7 +15,7 @@ from tcircuit.errors import UndecidedError
 from tcircuit.model.circuit import FALSE, input_tables, remapped, simulate_threshold
 from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.prove.checker.forms import Form, Forms, normalise
-from tcircuit.prove.equivalence.bdd import Diagrams
+from tcircuit.prove.equivalence.bdd import STEPS_PER_OPERATION, Diagrams
 from tcircuit.prove.equivalence.candidates import Candidates, DifferenceFound
 from tcircuit.prove.equivalence.clauses import Clauses
 from tcircuit.prove.equivalence.cones import cone
@@ -23,7 +23,6 @@ from tcircuit.prove.equivalence.miter import Miter
 from tcircuit.solvers.budget import Budget
 
 _FIRST_CONFLICTS, _GROWTH = 300, 6  # for one pair: in the first round, and from each round to the next
-_STEPS_PER_OPERATION = 3  # on decision diagrams
 _STEPS_PER_SOLVER = 100  # to start one for a window
 _MOST_WINDOW_GATES = 400
 _WINDOW_MARGINS = (0, 2, 3)  # how many levels each window reaches below the one before
@@ -137,9 +136,9 @@ class _Sweeper:
         before = self.budget.spent
         if (answer := clauses.are_equal(first, second, self.conflicts)) is not None:
             return answer, clauses
-        diagrams = Diagrams(forms, min(self.budget.spent - before, self.budget.left) // _STEPS_PER_OPERATION)
+        diagrams = Diagrams(forms, min(self.budget.spent - before, self.budget.left) // STEPS_PER_OPERATION)
         answer = diagrams.are_equal(first, second)
-        self.budget.require(_STEPS_PER_OPERATION * diagrams.operations)
+        self.budget.require(STEPS_PER_OPERATION * diagrams.operations)
         return answer, diagrams
 
     def _have_equal_tables(self, window: Forms, leaves: set[int], first: int, second: int) -> bool:

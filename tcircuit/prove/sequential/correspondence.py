@@ -27,35 +27,60 @@ def equal_registers(circuit: Circuit, effort: str) -> list[int]:
     own = range(2 * len(circuit.inputs) + 2, 2 * circuit.first_gate, 2)
     if not own:
         return []
+    progress.advance("matching registers")
     system = System(circuit, own)
     try:
         classes = Classes(system, system.nexts, Budget(BUDGETS[effort] // 2))
         classes.settle(1)
     except UndecidedError:
         return list(own)
-    return [classes.equals.get(literal >> 1, literal) for literal in own]
+    return classes.read(own)
 
 
 class Classes:
-    """`equals` has, for each node that is not the first of its class, the literal of the first. That may be 0 or 1."""
+    """`equals` has, for each node that is not the first of its class, the literal of the first. That may be 0 or 1.
 
-    def __init__(self, system: System, nodes: Iterable[int], budget: Budget) -> None:
-        self._system, self._budget, self._random = system, budget, Random(0)
+    A node that is too hard to check leaves its class or, if there is a set for `doubts`, stays and is put there.
+    """
+
+    def __init__(
+        self,
+        system: System,
+        nodes: Iterable[int],
+        budget: Budget,
+        goals: Sequence[int] = (),
+        doubts: set[int] | None = None,
+    ) -> None:
+        self._system, self._budget, self._goals, self._doubts = system, budget, goals, doubts
+        self._random = Random(0)
         self._touched: set[int] = set()  # the first nodes of the classes that have changed
         values = next(runs := system.run(system.stimuli(), budget))
         self.equals = {node: values[2 * node] & 1 for node in nodes}
         self._follow(chain([values], runs), ONES, _FIRST_PATIENCE)
 
-    def settle(self, depth: int) -> None:
-        """Split the classes until they hold on the first `depth` steps, and after any `depth` on which they hold."""
+    def read(self, literals: Iterable[int]) -> list[int]:
+        """Each literal as that of the first in its class."""
+        return [self.equals.get(literal >> 1, literal & ~1) ^ literal & 1 for literal in literals]
+
+    def doubted(self) -> list[int]:
+        return sorted(self.equals.keys() & (self._doubts or ()))
+
+    def settle(self, depth: int) -> bool:
+        """Split the classes until they hold on the first `depth` steps, and after any `depth` on which they hold.
+
+        Gives up and returns False as soon as one of the goals is no longer claimed to be 0.
+        """
         for is_initial in (True, False):
             suspects = None  # a failure tends to be followed by others near it, so those are sought first
-            while (has_failed := self._round(depth, is_initial, suspects)) or suspects is not None:
+            while not any(self.read(self._goals)):
+                has_failed = self._round(depth, is_initial, suspects)
+                if not has_failed and suspects is None:
+                    break
                 suspects, self._touched = self._touched if has_failed else None, set()
+        return not any(self.read(self._goals))
 
     def _round(self, depth: int, is_initial: bool, suspects: set[int] | None) -> bool:
         """Check every class, or those with these first nodes. Returns whether any failed."""
-        progress.advance("matching signals", self._budget.spent, self._budget.steps)
         system, claims, has_failed = self._system, dict(self.equals), False
         frames = Frames(system, claims, is_initial, self._budget)
         self._budget.require(200 + len(claims))
@@ -68,14 +93,17 @@ class Classes:
                 if self.equals.get(node) != literal or (suspects is not None and literal >> 1 not in suspects):
                     continue
                 a, b = frames.literal(step, 2 * node), frames.literal(step, literal)
-                if a == b or (answer := frames.clauses.are_equal(a, b, _CONFLICTS)):
+                if a == b or node in (self._doubts or ()) or (answer := frames.clauses.are_equal(a, b, _CONFLICTS)):
                     continue
-                has_failed = True
-                if answer is None:
-                    del self.equals[node]
-                else:
+                if answer is False:
                     state, steps = frames.example(step + 1)
                     self.refine(None if is_initial else state, steps, 0 if is_initial else depth)
+                elif self._doubts is None:
+                    del self.equals[node]
+                else:
+                    self._doubts.add(node)
+                    continue
+                has_failed = True
         return has_failed
 
     def refine(self, state: Sequence[int | None] | None, steps: list[list[int | None]], assumed: int) -> None:
@@ -92,7 +120,7 @@ class Classes:
         for values in islice(runs, assumed):
             for node, literal in self.equals.items():
                 valid &= values[2 * node] ^ values[literal ^ 1]
-        self._follow(runs, valid, _PATIENCE + len(steps) - assumed - 1)
+        self._follow(runs, valid, _PATIENCE + max(0, len(steps) - assumed - 1))
 
     def _near(self, row: Sequence[int | None]) -> list[int]:
         """Columns that have these values in their lowest bits, and ever more changes above."""

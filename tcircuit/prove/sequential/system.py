@@ -1,6 +1,8 @@
 """A circuit with registers as every engine here sees it: hashed, cut down to what is watched, and quick to simulate."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 from random import Random
 
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, simulate_threshold
@@ -13,6 +15,8 @@ from tcircuit.solvers.budget import Budget
 ROWS = 512  # runs that are simulated side by side
 ONES = (1 << ROWS) - 1
 _NODES_PER_WIRE = 8  # beyond which a gate is simulated by an adder, and not by its decision diagram
+
+Steps = list[list[int]]  # a row of inputs for each
 
 
 class System:
@@ -28,7 +32,7 @@ class System:
         reads = {node: form.fanins for node, (form, _) in forms.items()}
         reads |= {node: (literals[node - first],) for node in range(first, circuit.first_gate)}
         live = sorted(fanin_cone((f >> 1 for f in self.watched), lambda node: [f >> 1 for f in reads.get(node, ())]))
-        self.circuit, self.inputs = circuit, [node for node in live if 0 < node < first]
+        self.inputs = [node for node in live if 0 < node < first]
         self.nexts = {node: reads[node][0] for node in live if first <= node < circuit.first_gate}
         self.initial = {node: circuit.registers[node - first].initial for node in self.nexts}
         self.forms = {node: forms[node] for node in live if node in forms}
@@ -75,6 +79,10 @@ class System:
                 values[slot + 1] = column ^ ones
             yield values
             state = [values[literal] for literal in self.nexts.values()]
+
+    def hits(self, values: list[int]) -> int:
+        """The runs in which a watched literal is true."""
+        return reduce(or_, (values[literal] for literal in self.watched), 0)
 
     def stimuli(self, seed: int = 0) -> Iterator[list[int]]:
         """Random steps without end. In one run an input is noise, or changes rarely, or is held, as a reset must be
