@@ -14,6 +14,7 @@ from tcircuit.model.network import Network, Unit
 from tcircuit.units.describe import comparison_of, numbers_of, quote
 from tcircuit.units.witness import Witness
 from tcircuit.write.files import protect
+from tcircuit.write.table import state_in_words
 
 _MOST_ARGUED = 4  # outputs; more get a line each
 _MOST_SPELLED = 12  # inputs
@@ -31,18 +32,23 @@ def run(args: Namespace) -> int:
         plots.check_path(args.plot)
     source = options.read(args)
     result = explain(source, args.bipolar)
+    step = result.source
     if args.plot:
         result.plot(args.plot)
     if args.json:
         print_json(result.as_json())
     else:
         report.say_reading(source, args.full)
-        if isinstance(source, Network):
-            say(*_network(result, source, args.bipolar, args.full))
+        if isinstance(step, Network):
+            if not isinstance(source, Network):
+                say("The table gives its states no codes, so this is the network that it compiles to.", "")
+            say(*_network(result, step, args.bipolar, args.full))
         else:
             say("\n\n".join(_function(result, args.bipolar, args.full)))
+        if result.whole:
+            say("", state_in_words(result.whole, args.bipolar, len(step.outputs) > len(source.outputs)))
         report.say_written([args.plot] if args.plot else [])
-    is_open = not isinstance(source, Network) and any(output.threshold_function is None for output in result.outputs)
+    is_open = not isinstance(step, Network) and any(output.threshold_function is None for output in result.outputs)
     return UndecidedError.exit_status if is_open else 0
 
 

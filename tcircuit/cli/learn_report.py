@@ -43,6 +43,9 @@ def say_learning(result: Learning, show: str, full: bool) -> None:
     else:
         for unit in failures if full else failures[:_MOST_FAILURES]:
             say(*_failure(unit, settings, full), "")
+    if result.network and result.network.registers:
+        kept = count(len(result.network.registers), "register")
+        say(f"The network keeps its {kept}, which the units learned to read as inputs.")
     say(_verdict(result, len(failures)) + " Add --full to list the units." * (not is_listed))
 
 

@@ -1,7 +1,7 @@
 """Why a function does or does not fit in one unit, and what each unit of a network computes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from tcircuit.model.cones import cone
 from tcircuit.model.convert import as_circuit
 from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network, Output, Unit
+from tcircuit.model.state.logic import logic_of
 from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.model.tabulation import hidden_names, spell, values_on
 from tcircuit.synth.separability import Separability, decide
@@ -54,7 +55,10 @@ class Code(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`units`, `hidden` and `codes` are for a network, and `codes` for one with few inputs."""
+    """`units`, `hidden` and `codes` are for a network, and `codes` for one with few inputs.
+
+    Where there is state, `source` is one step, which reads the registers as inputs and gives their next values.
+    """
 
     source: Circuit | Network = field(repr=False)
     outputs: tuple[OutputExplanation, ...]
@@ -62,17 +66,18 @@ class Explanation:
     hidden: tuple[str, ...] = field(default=(), repr=False)
     codes: tuple[Code, ...] = field(default=(), repr=False)
     bipolar: bool = False  # whether the comparisons in its formulas are for signals of -1 and +1
+    whole: Circuit | Network | None = field(default=None, repr=False)  # with the registers, if there are any
     _answers: tuple[Separability, ...] = field(default=(), repr=False, compare=False)
 
     def as_json(self) -> dict[str, object]:
         """Thresholds, rows and formulas are for signals of 0 and 1."""
         if self.bipolar:
-            return _phrased(self.source, self._answers, bipolar=False).as_json()
+            return replace(_phrased(self.source, self._answers, bipolar=False), whole=self.whole).as_json()
         fields: dict[str, object] = {"inputs": list(self.source.inputs), "outputs": list(map(_as_json, self.outputs))}
         if isinstance(self.source, Network):
             fields |= {"units": [unit._asdict() for unit in self.units], "hidden": list(self.hidden)}
             fields |= {"codes": [code._asdict() for code in self.codes]} if self.codes else {}
-        return fields
+        return fields | ({"initial": {name: value for name, _, value in self.whole.registers}} if self.whole else {})
 
     def network(self) -> Network:
         """What a plot shows: the source if it is a network, or else a network for its function of two inputs."""
@@ -95,7 +100,14 @@ class Explanation:
 
 
 def explain(source: Circuit | Network, bipolar: bool = False) -> Explanation:
-    return _phrased(source, tuple(decide(source, compiling=isinstance(source, Circuit))), bipolar)
+    if isinstance(source, Circuit) and source.machine:  # it has no units, nor even bits, until its states have codes
+        from tcircuit.synth.flow import synthesize
+        from tcircuit.synth.options import Options
+
+        source = synthesize(source, Options())
+    step = logic_of(source) if isinstance(source, Circuit) else source.core
+    result = _phrased(step, tuple(decide(step, compiling=isinstance(step, Circuit))), bipolar)
+    return replace(result, whole=source) if source.registers else result
 
 
 def _phrased(source: Circuit | Network, answers: tuple[Separability, ...], bipolar: bool) -> Explanation:
@@ -109,7 +121,7 @@ def _phrased(source: Circuit | Network, answers: tuple[Separability, ...], bipol
     origins = [units[name].formula if name == unit and name in units else quote(unit) for name, unit in source.outputs]
     outputs = tuple(_output(circuit, k, answer, origins[k], bipolar) for k, answer in enumerate(answers))
     hidden = tuple(hidden_names(source))
-    return Explanation(source, outputs, tuple(units.values()), hidden, _codes(source), bipolar, answers)
+    return Explanation(source, outputs, tuple(units.values()), hidden, _codes(source), bipolar, _answers=answers)
 
 
 def _one_layer(circuit: Circuit, units: list[Unit]) -> Network:

@@ -13,6 +13,7 @@ from tcircuit.learning.rule import Rule, Training
 from tcircuit.learning.settings import Settings
 from tcircuit.learning.single import learn_single
 from tcircuit.learning.source import has_bipolar_inputs
+from tcircuit.learning.state import learn_core, learn_single_step
 from tcircuit.learning.training import RULES, train
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
@@ -34,20 +35,32 @@ def learn(
 
     With `single`, one unit for each output is trained on the function itself, and sees the products of up to
     `products` inputs too. Failing to learn is no error: the result then has no network, and its units say why.
+    Registers are kept as they are, and the units learn to read them as inputs.
     """
     settings = settings or Settings()
     if type(products) is not int or products < 1:
         raise InputError(f"products must be a whole number of at least 1, not {products!r}")
-    circuit = as_circuit(source)
+    options, is_single = options or Options(), single or products > 1
+    if is_single and (options.unit_delay or (isinstance(source, Network) and source.timing)):
+        cure = "leave out --single to relearn each of its units, or train on the source without --unit-delay"
+        raise InputError(f"one unit for each output cannot keep the ticks of a --unit-delay network; {cure}")
+    if is_single and isinstance(source, Circuit) and source.machine:
+        cure = "leave out --single, or compile it and train on the saved network"
+        raise InputError(f"a state table gives its states no codes, so there are no bits to train on; {cure}")
+    circuit = as_circuit(source.core)  # with no state, the source itself
     if has_bipolar_inputs(circuit):
         settings = replace(settings, bipolar=True)
-    if single or products > 1:
+    if is_single:
+        if source.registers or source.clock:
+            return learn_single_step(as_circuit(source), settings, products)
         return learn_single(circuit, settings, products)
     table = rows_for_backprop(circuit) if settings.rule == "backprop" else None  # any refusal comes before compiling
     if isinstance(source, Circuit):
         from tcircuit.synth.flow import synthesize
 
-        network = synthesize(source, options or Options())
+        network = synthesize(source, options)
     else:
         network = source
+    if source.registers or network.registers or network.timing or network.clock:
+        return learn_core(network, settings)
     return learn_end_to_end(circuit, table, network, settings) if table else relearn_units(circuit, network, settings)

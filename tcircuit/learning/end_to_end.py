@@ -24,7 +24,7 @@ def rows_for_backprop(circuit: Circuit) -> tuple[Cubes, Cubes]:
     if table := listed_rows(circuit):
         _check_size(len(table[0]), 1 << MOST_INPUTS, "rows")
     else:
-        _check_size(len(circuit.inputs), MOST_INPUTS, "inputs")
+        _check_size(len(circuit.inputs), MOST_INPUTS, "inputs and registers" if circuit.latches else "inputs")
         table = training_rows(circuit)
     assert table
     return table

@@ -47,7 +47,8 @@ def of_learning(learning: Learning) -> Figure:
         weights = {unit.name: (unit.bias, *unit.training.weights) for unit in units}
         signed = {name for unit in units for name in compress(unit.sources, unit.bipolar)}
         settings = learning.settings
-        planes = _planes(learning.network, weights, learning.network, settings.bipolar, settings.fire, signed)
+        core = learning.network.core
+        planes = _planes(core, weights, core, settings.bipolar, settings.fire, signed)
     across = ceil(len(frames) / ceil(len(frames) / 6)) if frames else min(3, len(planes))
     height = 2.35 * ceil(len(frames) / across) + 0.5 if frames else 5.2 * ceil(len(planes) / 3)
     figure = Figure((max(7.0, (2.0 if frames else 4.2) * across), height + 3.2), layout="constrained")

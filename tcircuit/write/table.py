@@ -1,4 +1,4 @@
-"""The truth table as CSV, for programs and spreadsheets, and as Markdown or LaTeX, for a page."""
+"""The truth table, or state table, as CSV for programs and spreadsheets, and as Markdown or LaTeX for a page."""
 
 import csv as csv_format
 import re
@@ -13,39 +13,41 @@ from tcircuit.model.evaluation import Values, all_rows
 from tcircuit.model.names import Namespace, note_renamed, shown
 from tcircuit.model.network import Network
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
-from tcircuit.write import WriteOptions
+from tcircuit.write import WriteOptions, timing_of
 
 MAX_CSV_INPUTS, MAX_PAGE_INPUTS = 20, 12
 MAX_CELLS = 1 << 27
 _PAGE_COLUMNS = 20  # hidden units are shown when the table is no wider than this with them
 _PAGE_ROWS = 32
+_REGISTERS_NAMED = 24  # as many as any whole table has
 
 
 def csv(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     """It reads back as the same function: where there are several outputs, a column of `|` comes before them."""
-    _check_size(network, MAX_CSV_INPUTS)
-    return csv_of_rows(network, all_rows(len(network.inputs)), notes, divided=len(network.outputs) > 1)
+    core = _tabulated(network, MAX_CSV_INPUTS, options, notes)
+    rows, ports = all_rows(len(core.inputs)), [*core.inputs, *output_names(core)]
+    values = np.hstack([rows, values_on(core, rows)])
+    return csv_of(ports, values, notes, len(core.inputs) if len(core.outputs) > 1 else None)
 
 
-def csv_of_rows(network: Circuit | Network, rows: Values, notes: list[str], divided: bool = False) -> bytes:
-    ports = [*network.inputs, *output_names(network)]
+def csv_of(ports: Sequence[str], values: Values, notes: list[str], divided_at: int | None = None) -> bytes:
     namespace = Namespace(_spell_cell, ports)
     names = [namespace.claim(name) for name in ports]
     note_renamed(ports, names, notes)
-    count, divider = len(network.inputs), ["|"] * divided
+    count, divider = divided_at or 0, ["|"] * (divided_at is not None)
     header = StringIO()
     csv_format.writer(header).writerow([*names[:count], *divider, *names[count:]])
-    text = np.full((len(rows), len(names) + len(divider), 2), ord(","), np.uint8)
+    text = np.full((len(values), len(names) + len(divider), 2), ord(","), np.uint8)
     text[:, :, 0] = ord("|")
-    text[:, :count, 0] = spell(rows)
-    text[:, count + len(divider) :, 0] = spell(values_on(network, rows))
+    text[:, :count, 0] = spell(values[:, :count])
+    text[:, count + len(divider) :, 0] = spell(values[:, count:])
     text[:, -1:, 1] = ord("\n")
     mark = "" if header.getvalue().isascii() else "\ufeff"  # without it, Excel takes UTF-8 for its own code page
     return f"{mark}{header.getvalue()[:-2]}\n".encode() + text.tobytes()
 
 
 def markdown(network: Network, options: WriteOptions, notes: list[str]) -> str:
-    groups, rows = _page_table(network, options)
+    groups, rows = _page_table(network, options, notes)
     names = [re.sub(r"[^\w ]|(?<![^\W_])_|_(?![^\W_])", _escape_markdown, name) for group in groups for name in group]
     widths = [max(3, len(name)) for name in names]
     rule = [f":{'-' * (width - 2)}:" for width in widths]
@@ -54,7 +56,7 @@ def markdown(network: Network, options: WriteOptions, notes: list[str]) -> str:
 
 def latex(network: Network, options: WriteOptions, notes: list[str]) -> str:
     """A table to `\\input`. It needs no package unless it is longer than a page."""
-    groups, rows = _page_table(network, options)
+    groups, rows = _page_table(network, options, notes)
     names = [rf"\texttt{{{''.join(map(_escape_latex, name))}}}" for group in groups for name in group]
     is_long = len(rows) > _PAGE_ROWS
     kind = "longtable" if is_long else "tabular"
@@ -69,9 +71,11 @@ def latex(network: Network, options: WriteOptions, notes: list[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _page_table(network: Network, options: WriteOptions) -> tuple[list[list[str]], list[Sequence[str]]]:
+def _page_table(
+    network: Network, options: WriteOptions, notes: list[str]
+) -> tuple[list[list[str]], list[Sequence[str]]]:
     """The names of the inputs, hidden units and outputs, and the cells."""
-    _check_size(network, MAX_PAGE_INPUTS)
+    network = _tabulated(network, MAX_PAGE_INPUTS, options, notes)
     hidden = hidden_names(network)
     with_hidden = len(network.inputs) + len(hidden) + len(network.outputs) <= _PAGE_COLUMNS
     groups = network.inputs, hidden * with_hidden, output_names(network)
@@ -82,13 +86,30 @@ def _page_table(network: Network, options: WriteOptions) -> tuple[list[list[str]
     return [list(map(shown, group)) for group in groups], cells.tolist()
 
 
-def _check_size(network: Network, most_inputs: int) -> None:
-    inputs, columns = len(network.inputs), len(network.inputs) + len(network.outputs)
+def state_in_words(source: Circuit | Network, bipolar: bool = False, has_nexts: bool = True) -> str:
+    """What a table of the core leaves out."""
+    signs, more = ("-1", "+1") if bipolar else ("0", "1"), len(source.registers) - _REGISTERS_NAMED
+    starts = [f"{shown(name)} = {signs[initial]}" for name, _, initial in source.registers[:_REGISTERS_NAMED]]
+    words = f"The state starts at {', '.join(starts)}{f' and {more:,} more' * (more > 0)}."
+    if isinstance(source, Network) and source.timing:
+        return f"{words} NAME_next is NAME one tick later. The network has {timing_of(source.timing)}."
+    return words + " NAME_next is NAME one step later." * has_nexts
+
+
+def _tabulated(network: Network, most_inputs: int, options: WriteOptions, notes: list[str]) -> Network:
+    """The network whose truth table is written."""
+    core = network.core
+    inputs, columns = len(core.inputs), len(core.inputs) + len(core.outputs)
     if inputs > most_inputs or columns << inputs > MAX_CELLS:
         raise InputError(
             f"the truth table has 2^{inputs} rows of {columns:,} cells, and this format is limited to "
             f"2^{most_inputs} rows and {MAX_CELLS:,} cells; use tcircuit run --rows for the rows that you need"
         )
+    if network.registers:
+        notes.append(
+            f"this is a state table, in which registers are inputs. {state_in_words(network, options.bipolar)}"
+        )
+    return core
 
 
 def _spell_cell(name: str) -> str:

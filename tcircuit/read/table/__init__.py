@@ -8,6 +8,7 @@ import numpy as np
 from tcircuit.model.circuit import Circuit, Listing
 from tcircuit.model.cubes import EITHER, ONE, ZERO, Cubes, expanded
 from tcircuit.model.network import listed
+from tcircuit.model.state import Clock
 from tcircuit.read import format_of, limits
 from tcircuit.read.file import File, quoted
 from tcircuit.read.operators import default_outputs
@@ -46,20 +47,26 @@ def read_table_file(file: File, is_workbook: bool, inputs: Names, outputs: Names
     return replace(circuit, notes=(*_doubts(listing, *names, are_outputs_named=bool(outputs)), *circuit.notes))
 
 
-def read_rows_file(file: File, inputs: Sequence[str]) -> Cubes:
+def read_rows_file(file: File, inputs: Sequence[str], are_steps: bool = False, clock: Clock | None = None) -> Cubes:
     """Rows of 0 and 1, in the file's order, with a column for each input. Other columns are ignored.
 
-    A row with an x becomes two, so there may be more rows than lines.
+    A row with an x becomes two, so there may be more rows than lines. Steps may have no x.
     """
     if not inputs:
         raise file.error("the circuit has no inputs, so it takes no rows")
     sheet, _ = _sheet_in(file, format_of(file.name) == "xlsx", inputs)
+    if clock and sheet.has_header and plain(clock.name) in sheet.names:
+        cause = f"{quoted(clock.name)} is the clock, which is no input: each row stands for one {clock.edge} edge"
+        raise sheet.error(f"{cause}; remove its column, and keep a row for each such edge", sheet.header_line)
     columns = sheet.columns(inputs) if sheet.has_header else _by_position(sheet, inputs)
     given = sheet.bits(columns)
     if len(given) and (given[0] == EITHER).all() and next(sheet.cells(columns[0])) in "-–—":
         raise sheet.error(
             "a row of dashes may be a rule, or stand for every row; remove it, or write x", sheet.lines[0]
         )
+    if are_steps and (is_open := (given == EITHER).any(axis=1)).any():
+        cause = "each row is one step, so it cannot stand for both values of an input; write 0 or 1"
+        raise sheet.error(cause, sheet.lines[int(is_open.argmax())])
     if not can_expand(given, 0):
         raise sheet.error(f"with both values for each x, there are more cells than the limit of {limits.TABLE_CELLS:,}")
     return expanded(given)[0]
