@@ -257,7 +257,7 @@ def test_a_hundred_thousand_terms():
 def test_the_manuals_readings():
     page = (Path(__file__).parents[3] / "docs" / "language.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(.+)` \| `(.+)` \|$", page.partition("## Operators")[0], re.MULTILINE)
-    assert len(rows) == 5
+    assert len(rows) == 6
     assert [reading(text.replace(r"\|", "|")) for text, _ in rows] == [expected for _, expected in rows]
 
 
