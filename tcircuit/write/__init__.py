@@ -127,7 +127,7 @@ def timing_of(timing: Timing) -> str:
     period, latency = (f"{ticks:,} tick{'s' * (ticks != 1)}" for ticks in timing)
     return (
         f"period {timing.period:,}, latency {timing.latency:,}: "
-        f"hold each step's inputs for {period}, and read its outputs {latency} after it starts"
+        f"hold each step's inputs for {period}; its outputs come {latency} after it starts"
     )
 
 

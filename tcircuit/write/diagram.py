@@ -73,10 +73,11 @@ def is_readable(network: Network) -> bool:
 
 
 def _plan(network: Network) -> _Plan:
-    graph, registers, loops = network.graph, {name for name, _, _ in network.registers}, set()
-    # Loops are cut after units first, so that a shift register stays in a row.
-    for name, source, _ in sorted(network.registers, key=lambda register: register.next in registers):
-        if nx.has_path(graph, name, source):
+    graph, nexts = network.graph, {name: source for name, source, _ in network.registers}
+    loops = {name for name, source in nexts.items() if source not in nexts and nx.has_path(graph, name, source)}
+    graph.remove_edges_from((nexts[name], name) for name in loops)
+    for name, source in nexts.items():  # a shift register stays in a row, so a ring of registers is cut only once
+        if source in nexts and nx.has_path(graph, name, source):
             loops.add(name)
             graph.remove_edge(source, name)
     columns: dict[str, int] = {}

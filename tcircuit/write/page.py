@@ -23,7 +23,7 @@ _LONGEST_MEANING = 200
 def page(network: Network, options: WriteOptions, notes: list[str]) -> str:
     if (signals := len(network.layers) + len(network.outputs)) > MAX_SIGNALS:
         raise InputError(
-            f"a page can list {MAX_SIGNALS:,} inputs, units and outputs, not {signals:,}; "
+            f"a page can list {MAX_SIGNALS:,} inputs, registers, units and outputs, not {signals:,}; "
             "show one output with --only OUTPUT, or write .graphml"
         )
     picture = ""

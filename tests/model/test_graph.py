@@ -35,21 +35,25 @@ def test_a_delay_made_by_hand():
     assert Network.from_graph(graph).simulate([[0], [1], [0]]).tolist() == [[1], [0], [1]]
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda graph: graph.remove_edge("flip", "q"), "register 'q' needs one edge"),
-        (lambda graph: graph.add_edge("t", "q"), "register 'q' needs one edge"),
-        (lambda graph: graph.add_edge("flip", "q", weight=-1), "with no weight"),
-        (lambda graph: graph.nodes["q"].pop("initial"), "needs an initial value"),
-        (lambda graph: graph.nodes["q"].update(threshold=1), "and no threshold"),
-        (lambda graph: graph.nodes["q"].update(initial=2), "must start at 0 or 1"),
-        (lambda graph: graph.add_edge("flip", "both", weight=1), "loop: .* it needs a register"),
-        (lambda graph: graph.graph.update(timing=3), "timing must be a dict of period and latency"),
-    ],
-)
-def test_bad_graphs(change, message):
-    graph = TOGGLE.graph
-    change(graph)
+def delay(edges, **attributes):
+    graph = nx.DiGraph(edges)
+    graph.add_node("q", **attributes)
+    return graph
+
+
+BAD_GRAPHS = {
+    "register 'q' needs one edge": delay([], initial=0),
+    "one edge into it": delay(["aq", "bq"], initial=0),
+    "with no weight": delay([("a", "q", {"weight": -1})], initial=0),
+    "needs an initial value": delay(["aq"], kind="register"),
+    "and no threshold": delay(["aq"], initial=0, threshold=1),
+    "must start at 0 or 1": delay(["aq"], initial=2),
+    "loop: q -> q; it needs a register": delay(["qq"], threshold=1),
+    "timing must be a dict of period and latency": nx.DiGraph(timing=3),
+}
+
+
+@pytest.mark.parametrize("message", BAD_GRAPHS)
+def test_bad_graphs(message):
     with pytest.raises(InputError, match=message):
-        Network.from_graph(graph)
+        Network.from_graph(BAD_GRAPHS[message])

@@ -158,9 +158,9 @@ def take(page, rows):
 def test_stepping_a_toggle(visit):
     page = visit(TOGGLE)
     page.keyboard.press("1")
-    assert texts(page, "#state span, #outputs span") == ["q = 0", "y = 0"]
+    assert texts(page, "#outputs span, #state span") == ["y = 0", "q = 0"]
     page.locator("#step").click()
-    assert texts(page, "#time, #state span, #outputs span") == ["Step 1", "q = 1", "y = 1"]
+    assert texts(page, "#time, #outputs span, #state span") == ["Step 1", "y = 1", "q = 1"]
     assert page.locator(".node.on").evaluate_all("nodes => nodes.map(node => node.id).sort()") == ["n0", "n1", "n2"]
     for key in "s1S":
         page.keyboard.press(key)

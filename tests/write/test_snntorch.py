@@ -1,5 +1,6 @@
 """NIR files in the real snnTorch. It needs torch, so it is not in the `test` extra; `.ci/run` installs it."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -81,6 +82,14 @@ def test_calls_are_steps(run, kind):
 def test_constants_and_wires(run):
     rows = some_rows(CORNERS)
     assert run(CORNERS, rows[:, None])[:, 0].tolist() == outputs_on(CORNERS, rows)
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    manual = (EXAMPLES.parent / "docs/exports.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n(import nir\n.*?)```", manual, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec(example, names := {})
+    assert names["seen"] == [1, 1, 0]
 
 
 def test_the_example(capsys):
