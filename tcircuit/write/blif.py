@@ -16,6 +16,7 @@ from tcircuit.model.network import Network
 from tcircuit.model.sums import add_column, threshold_diagram
 from tcircuit.write import WriteOptions
 from tcircuit.write.folding import folded_units
+from tcircuit.write.verilog import insert_clock, timing_comment
 
 _WIDEST_COVER = 6
 _NODES_A_BIT = 12  # a decision diagram is given up when it has this many nodes for each 1 in the weights
@@ -33,8 +34,13 @@ class _Gate(NamedTuple):
 
 def blif(network: Network, options: WriteOptions, notes: list[str]) -> str:
     signals, outputs, namespace = nets(network, _spell, notes, shares_inputs=True, shares_units=True)
-    ports = (".inputs", [signals[name] for name in network.inputs]), (".outputs", outputs)
-    lines = [f".model {_spell(options.title)}", *(" ".join([word, *names]) for word, names in ports if names)]
+    inputs, control = [signals[name] for name in network.inputs], []
+    if network.clock:
+        control = ["re" if network.clock.edge == "rising" else "fe", insert_clock(network, inputs, namespace, notes)]
+    lines = [*timing_comment(network, "#", notes), f".model {_spell(options.title)}"]
+    lines += [" ".join([word, *names]) for word, names in ((".inputs", inputs), (".outputs", outputs)) if names]
+    for name, source, initial in network.registers:
+        lines.append(" ".join([".latch", signals[source], signals[name], *control, str(initial)]))
     for name, weights, threshold in folded_units(network):
         sources = sorted(weights, key=lambda source: -abs(weights[source]))
         negated = {k for k, source in enumerate(sources) if weights[source] < 0}

@@ -2,6 +2,7 @@
 
 Negative terms move to the other side of the comparison, so all arithmetic is unsigned. Verilog works out both
 sides at the width of the widest operand, and the constants are written wide enough for every sum.
+The registers share one `always` block.
 """
 
 import re
@@ -9,9 +10,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from tcircuit.model.buses import Direction, Port, buses
-from tcircuit.model.names import nets
+from tcircuit.model.names import Namespace, nets, note_renamed
 from tcircuit.model.network import Network, Unit
-from tcircuit.write import WriteOptions
+from tcircuit.write import WriteOptions, timing_of
 from tcircuit.write.folding import folded_units
 
 _TERMS_A_LINE = 8
@@ -42,18 +43,29 @@ _RESERVED = frozenset(_KEYWORDS.split())
 
 def verilog(network: Network, options: WriteOptions, notes: list[str]) -> str:
     signals, outputs, namespace = nets(network, _spell, notes, shares_inputs=False, shares_units=True)
-    inputs = [signals[name] for name in network.inputs]
-    ports = _ports({"input": inputs, "output": outputs}, network.ports)
+    inputs, declared, clock = [signals[name] for name in network.inputs], network.ports, ""
+    if network.clock or network.registers:
+        clock = insert_clock(network, inputs, namespace, notes)
+        if not any(clock in port.bits for port in declared):
+            declared = (Port(clock, "input"), *declared)
+    ports = _ports({"input": inputs, "output": outputs}, declared)
     vectors = {port.name for port in ports if port.range}
     selects = {bit: _identifier(p.name) + bit.removeprefix(p.name) for p in ports if p.range for bit in p.bits}
+    initial = {signals[register.name]: register.initial for register in network.registers}
+    stored = {port: [initial[bit] for bit in port.bits] for port in ports if initial.keys() >= set(port.bits)}
+    stored_bits = {bit for port in stored for bit in port.bits}
     # Simulators schedule a vector as a whole, so one output bit that read another would look like a loop.
-    output_bits = selects.keys() - inputs
+    output_bits = selects.keys() - inputs - stored_bits
     read = {source for unit in network.units for source in unit.weights}
     read.update(source for net, (_, source) in zip(outputs, network.outputs, strict=True) if net != signals[source])
+    read.update(signal for name, source, _ in network.registers for signal in (name, source))
+    cleaned = [name for name in network.inputs if name in read] if network.registers else []
+    given = {name: selects.get(signals[name]) or _identifier(signals[name]) for name in cleaned}
     for name, net in signals.items():
-        if net in vectors or (net in output_bits and name in read):
+        if net in vectors or (net in output_bits and name in read) or name in given:
+            hint = (re.sub(r"\W+", "_", net).rstrip("_") or "unit") + "_in" * (name in given)
             while signals[name] == net or signals[name] in vectors:
-                signals[name] = namespace.fresh(re.sub(r"\W+", "_", net).rstrip("_") or "unit")
+                signals[name] = namespace.fresh(hint)
     wires = {name: selects.get(net) or _identifier(net) for name, net in signals.items()}
     ends = {
         selects.get(net) or _identifier(net): wires[source]
@@ -61,15 +73,43 @@ def verilog(network: Network, options: WriteOptions, notes: list[str]) -> str:
     }
     lines = [
         "// A threshold network written by tcircuit. Each unit compares two weighted sums.",
+        *timing_comment(network, "//", notes),
         f"module {_module_name(options.title)} (",
-        ",\n".join(f"  {_declaration(port)}" for port in ports),
+        ",\n".join(f"  {_declaration(port, stored.get(port))}" for port in ports),
         ");",
     ]
+    if given:
+        lines.append("  // An input of x counts as 0, since no reset could clear an x from a sum.")
+        lines += [f"  wire {wires[name]} = {port} === 1'b1;" for name, port in given.items()]
+    lines += [f"  reg {wires[name]} = 1'b{value};" for name, _, value in network.registers if wires[name] not in ends]
     for unit in folded_units(network):
         wire = wires[unit.name]
         lines.append(f"  {'assign' if wire in ends else 'wire'} {wire} = {_comparison(unit, wires)};")
     lines += [f"  assign {name} = {source};" for name, source in ends.items() if name != source]
+    if network.registers:
+        edge = "negedge" if network.clock and network.clock.edge == "falling" else "posedge"
+        lines.append(f"  always @({edge} {selects.get(clock) or _identifier(clock)}) begin")
+        lines += [*(f"    {wires[name]} <= {wires[source]};" for name, source, _ in network.registers), "  end"]
     return "\n".join([*lines, "endmodule\n"])
+
+
+def insert_clock(network: Network, inputs: list[str], namespace: Namespace, notes: list[str]) -> str:
+    """Puts the clock among the nets of the inputs, where the source had it or else first, and returns its net."""
+    name = network.clock.name if network.clock else "clk"
+    net = namespace.claim(name)
+    if network.clock:
+        note_renamed([name], [net], notes)
+    lowest_first = (port._replace(range=port.range and (max(port.range), min(port.range))) for port in network.ports)
+    bits = [bit for port in lowest_first if port.direction == "input" for bit in port.bits]
+    inputs.insert(bits.index(name) if network.clock and name in bits else 0, net)
+    return net
+
+
+def timing_comment(network: Network, mark: str, notes: list[str]) -> list[str]:
+    if not network.timing:
+        return []
+    notes.append(f"each clock cycle is one tick, with {timing_of(network.timing)}")
+    return [f"{mark} E{notes[-1][1:]}."]
 
 
 def _ports(nets: dict[Direction, list[str]], declared: Sequence[Port]) -> list[Port]:
@@ -102,9 +142,11 @@ def _ports(nets: dict[Direction, list[str]], declared: Sequence[Port]) -> list[P
     return ports
 
 
-def _declaration(port: Port) -> str:
+def _declaration(port: Port, initial: list[int] | None) -> str:
+    """An output of which every bit is a register has their `initial` values, least significant first."""
     ends = f" [{port.range[0]}:{port.range[1]}]" if port.range else ""
-    return f"{port.direction} wire{' signed' * port.signed}{ends} {_identifier(port.name)}"
+    kind, value = ("reg", f" = {port.width}'b{''.join(map(str, initial[::-1]))}") if initial else ("wire", "")
+    return f"{port.direction} {kind}{' signed' * port.signed}{ends} {_identifier(port.name)}{value}"
 
 
 def _comparison(unit: Unit, wires: Mapping[str, str]) -> str:
