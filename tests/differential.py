@@ -1,6 +1,6 @@
-"""Compares the Verilog reader with Icarus Verilog on random modules, row by row.
+"""Compares the Verilog reader with Icarus Verilog on random modules, row by row or step by step.
 
-    python tests/differential.py system|packaged COUNT [FIRST_SEED]
+    python tests/differential.py [--clocked] system|packaged COUNT [FIRST_SEED]
 
 Wherever Icarus gives 0 or 1, the reader must give the same. It may refuse a module only for one of REFUSALS.
 """
@@ -13,13 +13,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from modules import INPUTS, Module
+import numpy as np
+from modules import INPUTS, ClockedModule, Module
 from reading import columns, read
 
 from tcircuit.errors import InputError
+from tcircuit.model.tabulation import UNSPECIFIED, values_on
 from tcircuit.read import verilog
 
 BATCH = 25  # modules for one run of Yosys
+STEPS = 100
 REFUSALS = ["would misread this write", "would misread this select", "mix of lookahead", "unexpected '['"]
 
 
@@ -30,16 +33,45 @@ def simulated(text, inputs, outputs, top="m", system_verilog=False):
         for (k = 0; k < {inputs}; k = k + 1) i[k] = row >> {inputs - 1} - k;
         #1 $display("=%b", o);
       end end endmodule"""
-    # By default Icarus widens an expression with an unsized number, which the standard does not.
-    command = ["iverilog", "-g2012" if system_verilog else "-g2005", "-gstrict-expr-width", "-o", "bench", "bench.v"]
-    with TemporaryDirectory() as folder:
-        Path(folder, "bench.v").write_text(text + bench)
-        if subprocess.run(command, cwd=folder, capture_output=True).returncode:
-            return None
-        said = subprocess.run(["vvp", "bench"], cwd=folder, capture_output=True, text=True).stdout
-    if len(rows := re.findall(r"^=(.*)", said, re.MULTILINE)) < 1 << inputs:
+    if len(rows := _displayed(text + bench, system_verilog)) < 1 << inputs:
         return None
     return {f"o[{k}]": "".join(row[-1 - k] for row in rows).replace("x", "-") for k in range(outputs)}
+
+
+def stepped(text, top, ports, clock, rows, stored=(), system_verilog=False):
+    """The outputs by Icarus on each step, with UNSPECIFIED for x. None if Icarus fails on the design.
+
+    Ports are connected by position. Before each step, any x in the variables that `stored` names is made 0.
+    """
+    nets, counts = [], {"input": 0, "output": 0}
+    for port in ports:
+        bits, is_ascending = [], port.range and port.range[0] < port.range[1]
+        for bit in port.bits[:: -1 if is_ascending else 1]:
+            bits.append("clock" if bit == clock.name else f"{port.direction[0]}[{counts[port.direction]}]")
+            counts[port.direction] += bit != clock.name
+        nets.append(f"{{{', '.join(bits[:: 1 if is_ascending else -1])}}}")
+    bench = f"""module bench; reg clock; reg [0:{counts["input"] - 1}] i, rows [1:{len(rows)}];
+      wire [0:{counts["output"] - 1}] o; integer row, k; {top} it({", ".join(nets)});
+      function [63:0] known(input [63:0] word); for (k = 0; k < 64; k = k + 1) known[k] = word[k] === 1'b1; endfunction
+      initial begin $readmemb("rows", rows); for (row = 1; row <= {len(rows)}; row = row + 1) begin
+        #10 clock = {int(clock.edge == "falling")};
+        {" ".join(f"if (^it.{name} === 1'bx) it.{name} = known(it.{name});" for name in stored)}
+        #10 i = rows[row]; #10 $display("=%b", o); clock = !clock;
+      end end endmodule"""
+    said = _displayed(text + bench, system_verilog, "\n".join("".join(map(str, row)) for row in rows.tolist()))
+    return np.array([["01x".index(c) for c in line] for line in said]) if len(said) == len(rows) else None
+
+
+def _displayed(text, system_verilog, rows=""):
+    # By default Icarus widens an expression with an unsized number, which the standard does not.
+    command = ["iverilog", "-g2012" if system_verilog else "-g2005", "-gstrict-expr-width", "-sbench", "-obench", "b.v"]
+    with TemporaryDirectory() as folder:
+        Path(folder, "b.v").write_text(text)
+        Path(folder, "rows").write_text(rows)
+        if subprocess.run(command, cwd=folder, capture_output=True).returncode:
+            return []
+        said = subprocess.run(["vvp", "bench"], cwd=folder, capture_output=True, text=True).stdout
+    return re.findall(r"^=(.*)", said, re.MULTILINE)
 
 
 def using(kind):
@@ -48,23 +80,24 @@ def using(kind):
     return patch.object(verilog, "installed", lambda: chosen)
 
 
-def outcomes(seeds):
+def outcomes(seeds, kind=Module):
     """Each seed, with "agrees", "differs", "Icarus fails" or the cause of a refusal. Odd seeds are SystemVerilog."""
     for parity in (0, 1):
         own = [seed for seed in seeds if seed % 2 == parity]
         for start in range(0, len(own), BATCH):
-            yield from _compare({seed: Module(seed, parity) for seed in own[start : start + BATCH]}, parity)
+            yield from _compare({seed: kind(seed, parity) for seed in own[start : start + BATCH]}, parity)
 
 
 def _compare(modules, system_verilog):
     while modules:
         owners = [seed for seed, module in modules.items() for _ in range(module.text.count("\n"))]
         ports = ", ".join(f"output [{module.outputs}:1] o{seed}" for seed, module in modules.items())
-        instances = " ".join(f"{module.name} u{seed}(i, o{seed});" for seed, module in modules.items())
+        more = next(iter(modules.values())).more_ports
+        instances = " ".join(f"{m.name} u{seed}(i, o{seed}{more and ', clock'});" for seed, m in modules.items())
         text = "".join(module.text for module in modules.values())
-        text += f"module all(input [{INPUTS - 1}:0] i, {ports}); {instances} endmodule"
+        text += f"module all(input [{INPUTS - 1}:0] i, {ports}{more}); {instances} endmodule"
         try:
-            found = columns(read("sv" if system_verilog else "v", text))
+            circuit = read("sv" if system_verilog else "v", text)
             break
         except InputError as error:
             if len(modules) > 1 and not error.line:
@@ -73,6 +106,11 @@ def _compare(modules, system_verilog):
                 return
             del modules[seed := owners[(error.line or 1) - 1]]
             yield seed, next((refusal for refusal in REFUSALS if refusal in error.cause), error.cause)
+    yield from (_steps if circuit.clock else _rows)(circuit, modules, system_verilog) if modules else ()
+
+
+def _rows(circuit, modules, system_verilog):
+    found = columns(circuit)
     for seed, module in modules.items():
         if (wanted := simulated(module.text, INPUTS, module.outputs, module.name, system_verilog)) is None:
             yield seed, "Icarus fails"
@@ -82,10 +120,24 @@ def _compare(modules, system_verilog):
         yield seed, "agrees" if all(theirs in ("-", value) for theirs, value in pairs) else "differs"
 
 
+def _steps(circuit, modules, system_verilog):
+    rows = np.random.default_rng(0).integers(0, 2, (STEPS, INPUTS), np.int8)
+    found = dict(zip(circuit.outputs, values_on(circuit, rows).T, strict=True))
+    for seed, module in modules.items():
+        ports = [port for port in circuit.ports if port.name in ("i", f"o{seed}", "clock")]
+        wanted = stepped(module.text, module.name, ports, circuit.clock, rows, module.stored, system_verilog)
+        if wanted is None:
+            yield seed, "Icarus fails"
+            continue
+        ours = np.column_stack([found[bit] for bit in ports[1].bits])
+        yield seed, "agrees" if ((wanted == ours) | (wanted == UNSPECIFIED)).all() else "differs"
+
+
 if __name__ == "__main__":
-    first, counts = int(sys.argv[3]) if sys.argv[3:] else 0, Counter()
-    with using(sys.argv[1]):
-        for seed, outcome in outcomes(range(first, first + int(sys.argv[2]))):
+    yosys, count, *rest = (word for word in sys.argv[1:] if word != "--clocked")
+    first, counts, kind = int(rest[0]) if rest else 0, Counter(), ClockedModule if "--clocked" in sys.argv else Module
+    with using(yosys):
+        for seed, outcome in outcomes(range(first, first + int(count)), kind):
             counts[outcome] += 1
             if outcome not in ("agrees", "Icarus fails", *REFUSALS):
                 print(f"seed {seed}: {outcome}", flush=True)

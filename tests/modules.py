@@ -1,6 +1,7 @@
 """Seeded random Verilog modules, each with a vector `i` of INPUTS bits and a vector `o`.
 
-They are combinational and legal, and mix widths, signs and directions of range in expressions and statements.
+They are legal, and mix widths, signs and directions of range in expressions and statements. A `Module` is
+combinational, and a `ClockedModule` has registers and a last port `clock`.
 """
 
 import random
@@ -34,6 +35,10 @@ class Vector(NamedTuple):
         return range(min(self.words), max(self.words) + 1)
 
     @property
+    def each_word(self):
+        return [self._replace(name=f"{self.name}[{k}]", words=None) for k in self.addresses] if self.words else [self]
+
+    @property
     def declaration(self):
         words = f" [{self.words[0]}:{self.words[1]}]" if self.words else ""
         before, after = (words, "") if self.is_packed else ("", words)
@@ -41,6 +46,8 @@ class Vector(NamedTuple):
 
 
 class Module:
+    more_ports = ""
+
     def __init__(self, seed, system_verilog):
         self.rng, self.name, self.system_verilog = random.Random(seed), f"m{seed}", system_verilog
         self.readable, self.functions = [Vector("i", INPUTS - 1, 0)], []
@@ -50,16 +57,19 @@ class Module:
         helpers = [self.wire, self.parameter, self.table, self.function, self.instance, self.generate]
         for _ in range(self.rng.randint(0, 2)):
             self.rng.choice(helpers)()
-        shown = self.rng.choice([self.process, self.process, self.process, self.chain, self.wire])()
+        shown = self.results()
         self.outputs = sum(vector.width for vector in shown)
         self.text = "\n".join(
             [
                 *self.parts,
-                f"module {self.name}(input [{INPUTS - 1}:0] i, output [{self.outputs - 1}:0] o);",
+                f"module {self.name}(input [{INPUTS - 1}:0] i, output [{self.outputs - 1}:0] o{self.more_ports});",
                 *self.lines,
                 f"assign o = {{{', '.join(vector.name for vector in shown)}}};\nendmodule\n",
             ]
         )
+
+    def results(self):
+        return self.rng.choice([self.process, self.process, self.process, self.chain, self.wire])()
 
     def chance(self, probability):
         return self.rng.random() < probability
@@ -203,11 +213,7 @@ class Module:
         counters, statements = self.body(targets, sign)
         self.lines += [*(f"reg {vector.declaration};" for vector in targets), counters]
         self.lines.append(f"{self.always() if sign == '=' else 'always @*'} begin\n{statements}\nend")
-        return [
-            part
-            for v in targets
-            for part in ([v._replace(name=f"{v.name}[{k}]") for k in v.addresses] if v.words else [v])
-        ]
+        return [word for vector in targets for word in vector.each_word]
 
     def chain(self):
         """Conditions that cover every row, with no default and no last else."""
@@ -277,3 +283,57 @@ class Module:
         self.lines.append(f"wire {net.declaration}; genvar {counter};")
         self.lines.append(f"generate {loop} begin : each_{counter} assign {bit}; end endgenerate")
         self.readable += [net, net]
+
+
+class ClockedModule(Module):
+    """It steps on the rising edge of `clock`, or on the falling edge of that inverted. `stored` names its variables."""
+
+    more_ports = ", input clock"
+
+    def results(self):
+        groups = [[self.vector("r") for _ in range(self.rng.randint(1, 2))] for _ in range(self.rng.randint(1, 3))]
+        memories = [self.vector("a", 4, self.rng.randint(2, 5))._replace(is_packed=False) for _ in groups[1:]]
+        words = [word for vector in [v for group in groups for v in group] + memories for word in vector.each_word]
+        self.stored, self.counters = [word.name for word in words], []
+        self.lines.append("wire inverted = ~clock; reg late = 0; always @(posedge clock) late <= &i[6:4];")
+        self.lines += [f"reg {vector.declaration};" for group in [*groups, memories] for vector in group]
+        self.unset = [word.name for word in words if self.chance(0.2)]
+        self.lines += [f"initial {name} = {self.constant()};" for name in self.stored if name not in self.unset]
+        # What a blocking assignment changes is read only in its own block, since any other would race with it.
+        signs = [self.rng.choice(["<=", "<=", "="]) for _ in groups]
+        self.readable += [v for group, sign in zip(groups, signs, strict=True) if sign == "<=" for v in group]
+        self.readable += memories * 2
+        blocks = [self.block(group, sign) for group, sign in zip(groups, signs, strict=True)]
+        blocks += map(self.write_ports, memories)
+        self.lines += ["".join(f"integer {counter}; " for counter in self.counters), *blocks]
+        return words + self.wire()
+
+    def edge(self):
+        return self.rng.choice(["posedge clock", "posedge clock", "negedge inverted"])
+
+    def block(self, targets, sign):
+        outer, self.readable = self.readable, self.readable + targets
+        statements = [self.statement(targets, sign, 2) for _ in range(self.rng.randint(1, 3))]
+        text = "\n".join([*self.drivers(targets, sign), *statements])
+        self.readable, events, resets = outer, [self.edge()], ""
+        # A simulator would miss a reset that is still held when a stronger one ends, so two never overlap.
+        conditions = self.rng.choice([[], [], ["&i[1:0]"], ["late"], ["i[2:0] == 1", "i[2:0] == 6"]])
+        for condition in conditions:
+            net, is_low = self.fresh("reset"), self.chance(0.5)
+            self.lines.append(f"wire {net} = {'!' * is_low}({condition});")
+            events.append(f"{'negedge' if is_low else 'posedge'} {net}")
+            test = self.rng.choice([f"!{net}", f"~{net}", f"{net} == 0"] if is_low else [net, f"{net} == 1'b1"])
+            parts = [v.name + f"[{self.rng.choice(v.indices)}]" * self.chance(0.2) for v in targets if self.chance(0.9)]
+            resets += f"if ({test}) begin {' '.join(f'{p} {sign} {self.constant()};' for p in parts)} end\nelse "
+        self.rng.shuffle(events)
+        enable = f"if ({self.field()}) " * self.chance(0.3)
+        return f"always @({' or '.join(events)})\n{resets}{enable}begin\n{text}\nend"
+
+    def write_ports(self, memory):
+        writes = [f"if ({self.field()}) {self.assignment([memory], '<=')}" for _ in range(self.rng.randint(1, 3))]
+        return "\n".join([f"always @({self.edge()}) begin", *self.drivers([memory], "<="), *writes, "end"])
+
+    def drivers(self, targets, sign):
+        """A bit that has no initial value and is never assigned would be refused."""
+        names = [word.name for vector in targets for word in vector.each_word if word.name in self.unset]
+        return [f"if (&i[5:2]) {name} {sign} {self.constant()};" for name in names]

@@ -4,13 +4,13 @@ An x that reaches an output is a don't-care there, and one that reaches a regist
 with several drivers is refused if it reaches either.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from tcircuit.errors import InputError
 from tcircuit.model.buses import Port
-from tcircuit.model.circuit import Circuit
+from tcircuit.model.circuit import FALSE, Circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.order import LoopError, depth_first, postorder
 from tcircuit.model.state import Clock, suffixed
@@ -20,7 +20,7 @@ from tcircuit.read.ports import check_unique
 from tcircuit.read.registers import DERIVED, IS_LATCH, Storage, or_cut, with_state
 from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, X, Z
 from tcircuit.read.verilog.cells import lower
-from tcircuit.read.verilog.gates import Gates, Ports
+from tcircuit.read.verilog.gates import Gates, Ports, some_true
 from tcircuit.read.verilog.latches import Latches
 from tcircuit.read.verilog.module import Label, Module, Wire, plain_name
 from tcircuit.read.verilog.sources import Sources
@@ -44,10 +44,24 @@ class Design:
                 self.bits.drive(node, Op.COPY, value)
         for variable, state in self.bits.stored.items():
             self.labels[state], self._initial[state] = self._label(variable), self._initial.get(variable, X)
+            self._keep_through_reset(variable, state)
         if not (outputs := self._ports("output")):
             raise sources.error("the top module has no outputs; if it is a test bench, choose another with --top")
         self.latches = Latches(self.bits, self.labels)
         self.order = self._order(outputs)
+
+    def _keep_through_reset(self, variable: int, state: int) -> None:
+        """A bit that a reset leaves alone is, to Yosys, loaded from itself. That is from what it stores."""
+        ops, reads = self.bits.ops, self.bits.reads
+
+        def sources(node: int, kinds: Container[int] = (Op.COPY, Op.NOT, Op.MUX)) -> Sequence[int]:
+            return reads[node] if ops[node] in kinds and (node == variable or node not in self.labels) else ()
+
+        nodes = [node for node in postorder([variable], sources) if sources(node)]
+        selects = [reads[node][0] for node in nodes if ops[node] == Op.MUX]
+        if variable not in postorder(selects, lambda node: sources(node, (Op.COPY, Op.NOT))):  # or it resets itself
+            for node in nodes:
+                reads[node] = tuple(state if read == variable else read for read in reads[node])
 
     def varies(self, nodes: Iterable[int]) -> bool:
         """Whether one of these nodes follows an input or a register."""
@@ -75,18 +89,32 @@ class Design:
         states = self._states(inputs)
         names = suffixed([name for name, _ in states], "_next", [name for name, _ in inputs + states + outputs])
         nexts = [(name, self.bits.next_states[node]) for name, (_, node) in zip(names, states, strict=True)]
+        if states and self.latches.kept and self._never_hold(inputs, states):
+            self.latches.forget()
         gates = Gates(self.bits, self.order, inputs + states, self.labels, "fault" if two_state else "unknown")
         self._refuse_faults(gates, "output", outputs, two_state)
-        circuit = with_state(
-            self._core(gates, outputs, nexts),
-            self._cells(inputs, states),
-            self._is_cut,
-            lambda cause, k: self._error(cause, states[k][1]),
-        )
+        circuit = self._with_state(self._core(gates, outputs, nexts), inputs, states)
         kept = {name for name, *_ in circuit.registers + circuit.latches}
         stored = [(name, self.bits.next_states[node]) for name, node in states if name in kept]
         self._refuse_faults(gates, "register", stored, two_state)
         return replace(circuit, ports=circuit.ports + self._cut_ports(states, nexts)) if circuit.latches else circuit
+
+    def _never_hold(self, inputs: Ports, states: Ports) -> bool:
+        """Whether no latch holds in a state that is reached, as when a `case` leaves out only unused codes.
+
+        It is first tried with only the registers that the conditions read, and any values in the others.
+        """
+        holds = [latch.hold for node, latch in self.latches.kept.items() if node in self._needed]
+        cone = set(postorder(holds, self.bits.reads.__getitem__))
+        for followed in dict.fromkeys([tuple(state for state in states if state[1] in cone), tuple(states)]):
+            gates = Gates(
+                self.bits, self.order, [*inputs, *sorted(set(states) - set(followed)), *followed], self.labels
+            )
+            stored, _ = self._stored(gates, [(f"{node} next", self.bits.next_states[node]) for _, node in followed])
+            checks = [(f"{hold} holds", hold) for hold in sorted({gates.values[hold] for hold in holds})]
+            if not some_true(self._with_state(gates.builder.build([*checks, *stored.items()]), inputs, list(followed))):
+                return True
+        return False
 
     def _ports(self, direction: str) -> Ports:
         wires = {name: wire for name, wire in self.ports.items() if wire.direction == direction}
@@ -102,31 +130,34 @@ class Design:
             try:
                 for node in depth_first(roots, self.bits.reads.__getitem__, len(self.bits.reads)):
                     order.append(node)
-                    if self.bits.ops[node] == Op.STATE:
+                    if node in self.latches.kept:
+                        roots.append(self.latches.kept[node].hold)
+                    elif self.bits.ops[node] == Op.STATE:
                         roots += [self.bits.next_states[node], self.latches.holds.get(node, ZERO)]
             except LoopError as loop:
                 if not self.latches.break_loop(loop.gates):
                     raise self._loop_fault(loop.gates) from None
             else:
-                if not self.latches.open(order):
+                if not self.latches.open(order, self._is_cut):
                     return order
 
     def _loop_fault(self, loop: list[int]) -> InputError:
         for variable in (node for node in loop if node in self.bits.stored):
             cause = f"the asynchronous reset of {quoted(self._name(variable))} depends on that register itself"
             return self._error(or_cut(f"{cause}, so it is a pulse within a step; make it synchronous"), variable)
+        for latch in sorted({latch.variable for latch in self.latches.kept.values()}.intersection(loop)):
+            return self._latch_fault(latch)
         named = [node for node in loop if node in self.labels] or loop[:1]
         return self._error(describe_loop([self._name(node) for node in named]), named[0])
 
     def _states(self, inputs: Ports) -> Ports:
         """The registers by name, each from its lowest index. Yosys's own order differs between its versions."""
-        left_out = () if self._is_cut else self.latches.holds
-        states = [node for node in self.order if self.bits.ops[node] == Op.STATE and node not in left_out]
+        states = [node for node in self.order if self.bits.ops[node] == Op.STATE and node not in self.latches.kept]
         states.sort(key=lambda node: (self._label(node).wire, self._label(node).position))
         taken = {name for name, _ in inputs}
         return [(fresh(self._name(node), taken), node) for node in states]
 
-    def _cells(self, inputs: Ports, states: Ports) -> list[Storage]:
+    def _with_state(self, core: Circuit, inputs: Ports, states: Ports) -> Circuit:
         """The clocks get gates of their own, since a register that only makes a clock is not among the states."""
         pins = {node: self.bits.clocks[node][0] for _, node in states if node in self.bits.clocks}
         pins |= {node: self.latches.holds[node] for _, node in states if node in self.latches.holds}
@@ -144,7 +175,7 @@ class Design:
                     clock=clock, literal=literals[pin] if literals[pin] >> 1 <= len(inputs) else DERIVED
                 )
             cells.append(cell)
-        return cells
+        return with_state(core, cells, self._is_cut, lambda cause, k: self._error(cause, states[k][1]))
 
     def _source_name(self, node: int) -> str:
         """What a net is called where it is made, before any port passes it on."""
@@ -152,22 +183,26 @@ class Design:
         copies = postorder([node], lambda copy: reads[copy] if self.bits.ops[copy] == Op.COPY else ())
         return self._name(next((copy for copy in copies if copy in self.labels), node))
 
+    def _stored(self, gates: Gates, nexts: Ports) -> tuple[dict[str, int], dict[str, int]]:
+        """By name, each next value, and where some would be x. Unless they are cut, they are 0 there."""
+        possible = () if self._is_cut else gates.possible([gates.unknowns[node] for _, node in nexts])
+        unknown = {name: gates.unknowns[node] for name, node in nexts if gates.unknowns[node] in possible}
+        values = {name: gates.logic.all_of([gates.values[node], unknown.get(name, FALSE) ^ 1]) for name, node in nexts}
+        return values, unknown
+
     def _core(self, gates: Gates, outputs: Ports, nexts: Ports) -> Circuit:
         builder, unknowns = gates.builder, gates.unknowns
         for node in self.order:
             if node in self.labels and not (literal := gates.values[node]) & 1 and literal > 2 * len(builder.inputs):
                 builder.names.setdefault(literal >> 1, self.labels[node].name)
-        drivers = {name: gates.values[node] for name, node in outputs + nexts}
-        shown, stored = (outputs + nexts, []) if self._is_cut else (outputs, nexts)
+        shown = outputs + nexts if self._is_cut else outputs
         # A table with every word filled in has an x only at addresses that do not occur.
         possible = gates.some_possible({unknowns[node] for _, node in shown})
         example = next((name for name, node in shown if unknowns[node] in possible), None)
-        free = {name: unknowns[node] for name, node in shown if possible}
-        possible = gates.possible([unknowns[node] for _, node in stored])
-        for name, node in (end for end in stored if unknowns[end[1]] in possible):
-            drivers[name], free[name] = gates.logic.all_of([drivers[name], unknowns[node] ^ 1]), unknowns[node]
+        stored, free = self._stored(gates, nexts)
+        free |= {name: unknowns[node] for name, node in shown if possible}
         return builder.build(
-            drivers.items(),
+            [*((name, gates.values[node]) for name, node in outputs), *stored.items()],
             free,
             notes=[f"where an output such as {quoted(example)} is x, it is a don't-care"] if example else [],
             files=[file.name for file in self.sources.files[1:]],
@@ -201,11 +236,14 @@ class Design:
         if (variable := self.latches.old_values.get(fault)) is not None:
             cause = f"{reader} depends on the old value of {quoted(self._name(variable))}"
             return self._error(f"{cause}; assign that on every path before it is read", variable)
-        if self.bits.ops[fault] == Op.STATE:
-            return self._error(or_cut(f"{quoted(self._name(fault))} {IS_LATCH}"), fault)
+        if fault in self.latches.kept:
+            return self._latch_fault(self.latches.kept[fault].variable)
         cause = "has more than one driver" if self.bits.ops[fault] == Op.CLASH else "is never driven"
         effect = "" if reader.endswith(name := quoted(self._name(fault))) else f", and {reader} depends on it"
         return self._error(f"{name} {cause}{effect}", fault)
+
+    def _latch_fault(self, latch: int) -> InputError:
+        return self._error(or_cut(f"{quoted(self._name(latch))} {IS_LATCH}"), latch)
 
     def _label(self, node: int) -> Label:
         return self.labels.get(node) or Label("unnamed", "", node, "")

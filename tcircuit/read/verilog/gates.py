@@ -1,7 +1,7 @@
 """The bits of a design as gates of a circuit, with the rows on which each bit is unknown.
 
-A *fault* is an x that no output may depend on: a z, an undriven net, one with several drivers, or a latch that is
-not among the inputs.
+A *fault* is an x that no output may depend on: a z, an undriven net, one with several drivers, or what a latch
+has kept.
 """
 
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from typing import Literal
 
 from tcircuit import progress
 from tcircuit.errors import UndecidedError
-from tcircuit.model.circuit import FALSE, TRUE, CircuitBuilder
+from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder
 from tcircuit.model.cones import cone
 from tcircuit.read.verilog.bits import ONE, BitGraph, Op, X, Z
 from tcircuit.read.verilog.unknowns import ThreeValuedGates
@@ -42,7 +42,7 @@ class Gates:
             if op in (Op.UNDRIVEN, Op.CLASH):
                 unknowns[node], faults[node] = unknown, unknown if op == Op.CLASH or node in named else faults[X]
             elif op == Op.STATE and not values[node]:
-                unknowns[node] = faults[node] = unknown
+                faults[node] = unknown
             elif op in (Op.COPY, Op.NOT):
                 (read,) = reads
                 values[node], unknowns[node], faults[node] = values[read] ^ (op == Op.NOT), unknowns[read], faults[read]
@@ -70,11 +70,16 @@ class Gates:
         """Some of the literals that may be true. If there are none, it is proved that all are false on every row."""
         if TRUE in literals or not (asked := sorted(set(literals) - {FALSE})):
             return {TRUE}.intersection(literals)
-        from tcircuit.prove.equivalence import compare
-
         circuit = cone(self.builder.build((str(literal), literal) for literal in asked), range(len(asked)))
-        never = CircuitBuilder(circuit.inputs).build((name, FALSE) for name in circuit.outputs)
-        try:
-            return set(map(int, compare(circuit, never, effort="fast").differences))
-        except UndecidedError:
-            return set(asked)
+        return set(map(int, some_true(circuit)))
+
+
+def some_true(circuit: Circuit) -> Collection[str]:
+    """Some outputs that may be true. If there are none, it is proved that all are false, on every row or step."""
+    from tcircuit.prove.equivalence import verify
+
+    never = CircuitBuilder(circuit.inputs).build((name, FALSE) for name in circuit.outputs)
+    try:
+        return verify(circuit, never, effort="fast").differences
+    except UndecidedError:
+        return circuit.outputs

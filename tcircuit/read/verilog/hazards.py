@@ -20,8 +20,8 @@ _MENDED = (0, 37)  # from this version on, Yosys writes rightly at a variable in
 
 def refuse_hazards(tokens: Tokens, processes: Sequence[Process], module: Module, design: Design) -> None:
     if module.version < _MENDED:
-        writes = [(p, s) for p in processes for s in p.statements if has_variable_index(tokens, s)]
-        found = _write_by_case(tokens, [statement for _, statement in writes], module)
+        writes = [s for p in processes for s in p.statements if has_variable_index(tokens, s)]
+        found = _write_by_case(tokens, writes, module)
         if found := found or _first(tokens, design, _nested_writes(tokens, writes)):
             cause = f"Yosys {module.version[0]}.{module.version[1]} would misread this write at a variable index"
             error = design.sources.error(f"{cause}; {found.cause}, or {NEWER}", *tokens.places([found.name]))
@@ -82,12 +82,12 @@ def _write_by_case(tokens: Tokens, writes: Sequence[Statement], module: Module) 
     return None
 
 
-def _nested_writes(tokens: Tokens, writes: Sequence[tuple[Process, Statement]]) -> Iterator[Hazard]:
+def _nested_writes(tokens: Tokens, writes: Sequence[Statement]) -> Iterator[Hazard]:
     """An old Yosys runs past the end of a struct's member, and writes part of a memory's word by such a `case`."""
-    for process, statement in writes:
+    for statement in writes:
         for target in statement.targets:
             inner = [k + 2 for k in tokens.outermost(target.start, target.stop) if tokens[k] == "."]
-            inner += [k for k in selects(tokens, target.start)[1:] if is_range(tokens, k) and not process.is_clocked]
+            inner += [k for k in selects(tokens, target.start)[1:] if is_range(tokens, k)]
             for k in range(min(inner, default=target.stop), target.stop):
                 if tokens.name(k) and tokens.name(k) not in statement.counters:
                     yield Hazard(k, "write to a vector of its own and then assign that")

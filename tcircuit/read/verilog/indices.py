@@ -20,12 +20,14 @@ class MemoryUse(NamedTuple):
     name: int  # the position of the memory's name
     dimensions: int
     ends_at_zero: bool  # whether its words are declared as [n:0]
+    declaration: int  # the position of its type
 
 
 def rewrite_indices(tokens: Tokens, processes: Sequence[Process], sources: Sources) -> None:
+    memories = {use.name: use for use in memory_uses(tokens)}
     addresses = {  # by opening bracket, the arguments that make `$low` name that dimension of the memory
         start: f"{tokens[use.name]} , {dimension}"
-        for use in memory_uses(tokens)
+        for use in memories.values()
         for dimension, start in enumerate(selects(tokens, use.name)[: use.dimensions], 1)
     }
     for start, stop in tokens.brackets.items():  # inner ones first, since an outer one copies them
@@ -36,9 +38,22 @@ def rewrite_indices(tokens: Tokens, processes: Sequence[Process], sources: Sourc
                     "this index is too long or nested too deeply; give it a wire", *tokens.places([start])
                 )
     for process in processes:
-        for statement in process.statements if tokens[process.start] != "initial" else ():
-            if tokens[statement.operator] in ("=", "<=") and has_variable_index(tokens, statement):
+        statements = process.statements if tokens[process.start] != "initial" else []
+        # Once a process writes at a variable index, Yosys refuses `<=` to a concatenation that holds that variable.
+        splits = process.is_clocked and any(has_variable_index(tokens, statement) for statement in statements)
+        for statement in (statement for statement in statements if tokens[statement.operator] in ("=", "<=")):
+            if has_variable_index(tokens, statement) or (splits and len(statement.targets) > 1):
                 _rewrite_write(tokens, statement, addresses)
+    writes = ((s, t) for p in processes if p.is_clocked for s in p.statements for t in s.targets if t.start in memories)
+    for k in {memories[t.start].declaration for s, t in writes if _needs_words(tokens, memories[t.start], t, s)}:
+        k -= tokens[k - 1] in ("var", "static")
+        tokens.written[k] = f"(* mem2reg *) {tokens.written[k]}"
+
+
+def _needs_words(tokens: Tokens, use: MemoryUse, target: range, statement: Statement) -> bool:
+    """Yosys's write ports know only fixed parts of words that are [n:0]. Otherwise each word must be a variable."""
+    parts = [range(start, target.stop) for start in selects(tokens, use.name)[use.dimensions :]]
+    return not use.ends_at_zero or has_variable_index(tokens, statement._replace(targets=parts))
 
 
 def has_variable_index(tokens: Tokens, statement: Statement) -> bool:
@@ -56,7 +71,7 @@ def memory_uses(tokens: Tokens) -> Iterator[MemoryUse]:
             is_plain = all(ends_at_zero(tokens, start) for start in selects(tokens, k + (tokens[k + 1] == "signed")))
             for name in declared_names(tokens, k):
                 declared.add(name)
-                memory = MemoryUse(name, len(selects(tokens, name)), is_plain)
+                memory = MemoryUse(name, len(selects(tokens, name)), is_plain, k)
                 if memory.dimensions <= memories.get(tokens.name(name), memory).dimensions:
                     memories[tokens.name(name)] = memory
         elif word == "endmodule":

@@ -5,10 +5,18 @@ search asks only whether the path exists, and so finds a latch in every chain of
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from tcircuit.model.order import postorder
 from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, X
 from tcircuit.read.verilog.gates import Gates
+
+
+class Opened(NamedTuple):
+    """A latch that has become a wire, although some row makes it hold."""
+
+    variable: int
+    hold: int
 
 
 class Latches:
@@ -16,14 +24,18 @@ class Latches:
         """Makes a state of each variable whose tree leads back to it."""
         self._bits, self._variables = bits, variables
         self.holds: dict[int, int] = {}  # for each latch, a node that is true where it keeps its value
+        self.kept: dict[int, Opened] = {}  # by the fault that stands for what it keeps
         self.old_values: dict[int, int] = {}  # each fault that stands for the old value of a variable, and that one
         for node in variables:
             if bits.ops[node] == Op.COPY and (hold := self._copy(node, bits.reads[node][0], ONE, ZERO)) is not None:
                 self.holds[node], bits.next_states[node] = hold, bits.reads[node][0]
                 bits.ops[node], bits.reads[node] = Op.STATE, ()
 
-    def open(self, order: Sequence[int]) -> bool:
-        """Makes a plain wire of each latch in `order` that is proved never to hold. Says whether there was one."""
+    def open(self, order: Sequence[int], is_cut: bool) -> bool:
+        """Makes a plain wire of each latch in `order` that is proved never to hold. Says whether there was one.
+
+        Unless they are cut, the others become wires too, with a fault wherever they would hold.
+        """
         bits, holds = self._bits, {node: self.holds[node] for node in order if node in self.holds}
         if not holds:
             return False
@@ -31,13 +43,22 @@ class Latches:
         sources = [(str(node), node) for node in order if bits.ops[node] in (Op.INPUT, Op.STATE)]
         gates = Gates(bits, order, sources, x_is="zero")
         possible = gates.possible([gates.values[hold] for hold in holds.values()])
-        never = [node for node, hold in holds.items() if gates.values[hold] not in possible]
-        for node in never:
+        opened = [node for node, hold in holds.items() if not is_cut or gates.values[hold] not in possible]
+        for node in opened:
+            old = X
+            if gates.values[holds[node]] in possible:
+                self.kept[old := bits.gate(Op.STATE)] = Opened(node, holds[node])
             del self.holds[node]
             data = bits.next_states.pop(node)
-            bits.ops[node], bits.reads[node] = Op.COPY, (self._copy(node, data, X) or X,)
+            bits.ops[node], bits.reads[node] = Op.COPY, (self._copy(node, data, old) or old,)
             self._cut(node, self._tree(data))  # the process itself may read the tree, at any point
-        return bool(never)
+        return bool(opened)
+
+    def forget(self) -> None:
+        """Takes the faults away, once it is proved that no state in which a latch holds is ever reached."""
+        for fault in self.kept:
+            self._bits.ops[fault], self._bits.reads[fault] = Op.COPY, (ZERO,)
+        self.kept.clear()
 
     def break_loop(self, loop: Sequence[int]) -> bool:
         """A chain of `if` that `y = y + 1` follows is a loop through y alone. Says whether this is such a loop."""

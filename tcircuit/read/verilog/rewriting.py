@@ -29,6 +29,9 @@ def rewrite(tokens: Tokens, processes: Sequence[Process], sources: Sources) -> N
     for k, word in enumerate(tokens.words if sources.is_system_verilog else ()):
         if word in ("assert", "assume", "cover"):
             _empty_assertion(tokens, k)
+    if tidied := [process for process in processes if process.is_clocked and _needs_tidying(tokens, process)]:
+        for process in tidied + [process for process in processes if tokens[process.start] in ("function", "task")]:
+            _unsettle_subjects(tokens, process)
     for process in processes:
         keyword = tokens[process.start]
         if keyword in ("always_comb", "always_latch"):  # Yosys would refuse what only looks like a latch, or like none
@@ -59,6 +62,19 @@ def _needs_tidying(tokens: Tokens, process: Process) -> bool:
     """It has an asynchronous reset, or a full `case` that would seem to keep a temporary's old value."""
     words = Counter(tokens.words[process.start : process.stop])
     return words["posedge"] + words["negedge"] > 1 or words["endcase"] > words["default"]
+
+
+def _unsettle_subjects(tokens: Tokens, process: Process) -> None:
+    """Tidying by an old Yosys misreads wildcards against a constant. So each subject gets a 0 that looks variable."""
+    opened = []
+    for k in range(process.start, process.stop):
+        if tokens[k] in ("case", "casez", "casex"):
+            opened.append(k)
+        elif tokens[k] == "endcase" and opened and tokens[start := opened.pop()] != "case":
+            tokens.written[start] = f"begin : case${start} reg signed zero$; zero$ = 0; {tokens.written[start]}"
+            tokens.written[start + 1] = f"(zero$ | {tokens.written[start + 1]}"
+            tokens.written[tokens.after(start + 1) - 1] += ")"
+            tokens.written[k] += " end"
 
 
 def _begin_function(tokens: Tokens, function: Process) -> None:
