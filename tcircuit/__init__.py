@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from tcircuit.errors import InputError, LimitError, TcircuitError, UndecidedError
 
+__version__ = "0.2.0.dev0"
 __all__ = [
     "Circuit",
     "InputError",
@@ -25,9 +26,12 @@ __all__ = [
     "explain",
     "learn",
     "load",
+    "lookup",
+    "named",
     "parse",
     "tradeoff",
     "verify",
+    "where",
 ]
 
 if TYPE_CHECKING:
@@ -36,6 +40,7 @@ if TYPE_CHECKING:
     from tcircuit.model.network import Network, Unit
     from tcircuit.model.state import Register
     from tcircuit.prove.equivalence import Verdict
+    from tcircuit.read.integers.symbols import lookup, named, where
 else:
     # A name is loaded on first use, so that the command line pays only for what its command needs.
     _HOMES = {
@@ -44,14 +49,14 @@ else:
         "Register": "model.state",
         "Unit": "model.network",
         "Verdict": "prove.equivalence",
+        **dict.fromkeys(("lookup", "named", "where"), "read.integers.symbols"),
     }
 
     def __getattr__(name: str) -> object:
-        if name == "__version__":
-            return import_module("importlib.metadata").version(__name__)
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -58,6 +58,8 @@ class Reading(TypedDict, total=False):
     param: Assignments
     include: Paths
     cut_latches: bool
+    widths: Mapping[str, int] | int | None
+    keep: str | Sequence[str]
 
 
 class Compiling(Reading, total=False):
@@ -191,6 +193,8 @@ def verify(
     from tcircuit.prove import equivalence
 
     certificate = None if proof is None else read_certificate(proof)
+    if certificate:
+        options["keep"] = certificate.kept
     sides = parse(first, **options), parse(second, **options)
     return equivalence.verify(*sides, by_position=by_position, effort=effort, certificate=certificate)
 
@@ -248,9 +252,14 @@ def _split(options: Mapping[str, Any], *records: type[Any]) -> list[Any]:
 
 
 def _read(source: Source, options: ReadOptions) -> Circuit | Network:
+    if options.widths is not None and callable(source) and not isinstance(source, Network):
+        from tcircuit.read.integers.function import from_integers
+
+        source = from_integers(source, options)
     if isinstance(source, str | PathLike):
         return read_source(source, options)
     if isinstance(source, Circuit | Network):
+        source = source.core if options.cut_latches else source
         if options.inputs is None:
             return source
         from tcircuit.read.file import File

@@ -16,7 +16,7 @@ from importlib import import_module
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from tcircuit import progress
+from tcircuit import __version__, progress
 from tcircuit.cli import process
 from tcircuit.cli.console import Reporter, StandardOutputError, print_json, say, warn
 from tcircuit.errors import InputError, LimitError, ProofError, TcircuitError
@@ -164,9 +164,7 @@ def _cure(stray: str, parser: argparse.ArgumentParser) -> str:
 
 def _no_command(arguments: list[str]) -> int:
     if arguments == ["--version"]:
-        from importlib.metadata import version
-
-        say(f"tcircuit {version('tcircuit')}")
+        say(f"tcircuit {__version__}")
     elif not arguments or arguments[0] in ("-h", "--help"):
         say("usage: tcircuit COMMAND ...\n\nCompile Boolean logic to small, proved networks of threshold units.\n")
         say(*(f"  {name:10}{summary}" for name, summary in COMMANDS.items()))

@@ -84,6 +84,6 @@ def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
     if asked.tolerance:
         units = "In its form for signals of 0 and 1, not as shown, every unit" if args.bipolar else "Every unit"
         say(f"{units} stays right with its weights and bias off by up to {float(asked.tolerance):.12g}%.")
-    is_limited = any((asked.max_fanin, asked.max_depth, asked.layered, asked.tolerance))
+    is_limited = any((asked.max_fanin, asked.max_depth, asked.layered, asked.tolerance, asked.keep))
     say(report.verdict_line(network, is_limited or asked.max_weight not in (None, Options.max_weight)))
     report.say_written(args.output)

@@ -30,8 +30,9 @@ def run(args: Namespace) -> int:
     # --from is for the source that needs it, so that the other may be a formula or a file of another format.
     unnamed = [s for s in args.sources if format_of(s) in (None, "txt") and (s == "-" or os.path.exists(s))]
     needy = unnamed or args.sources
-    plain = Namespace(**vars(args) | {"format": None})
     certificate = None if args.proof is None else read_certificate(args.proof)
+    args.keep = certificate.kept if certificate else ()  # the source must have the same gates as when it was compiled
+    plain = Namespace(**vars(args) | {"format": None})
     first, second = (options.read(args if source in needy else plain, source) for source in args.sources)
     try:
         verdict = verify(first, second, by_position=args.by_position, effort=args.effort, certificate=certificate)

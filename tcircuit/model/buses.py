@@ -1,7 +1,7 @@
 """Ports as a hardware language declares them: `a[0]`, `a[1]`, ... taken together as the number `a`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 Direction = Literal["input", "output"]
@@ -35,9 +35,25 @@ class Port(NamedTuple):
         """Whether the names of its bits alone give the same number."""
         return not self.signed and (self.range is None or self.range[0] >= self.range[1] >= 0)
 
+    def holds(self, number: int) -> bool:
+        return -self.signed << self.width - 1 <= number < 1 << self.width - self.signed
+
     def number(self, bits: Sequence[int]) -> int:
         """The value of these bits, least significant first."""
         return sum(bit << k for k, bit in enumerate(bits)) - ((self.signed and bits[-1]) << len(bits))
+
+
+def overlaps(name: str, others: Iterable[str]) -> bool:
+    """Whether a signal or bus is one of the others, a part of one, or has one as a part."""
+    return any(name == other or name.startswith(f"{other}[") or other.startswith(f"{name}[") for other in others)
+
+
+def as_numbers(bits: Mapping[str, int], words: Iterable[Port]) -> dict[str, int]:
+    """The values in the same order, with one number in place of the bits of each word."""
+    numbers: dict[str, tuple[str, int]] = {}
+    for word in words:
+        numbers |= dict.fromkeys(word.bits, (word.name, word.number([bits[name] for name in word.bits])))
+    return dict(numbers.get(name, (name, value)) for name, value in bits.items())
 
 
 def whole_ports(ports: Iterable[Port], inputs: Iterable[str], outputs: Iterable[str]) -> tuple[Port, ...]:

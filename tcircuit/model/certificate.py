@@ -24,6 +24,7 @@ class Certificate(NamedTuple):
     start: Network | None = None  # for a table: a network that fits its rows, and from which the steps begin
     equals: tuple[int, ...] = ()  # by register of the source, the literal that it always equals
     stored: tuple[int, ...] = ()  # by register of the network, the source's literal that it holds
+    kept: tuple[str, ...] = ()  # signals that the network has under their own names, which count as further outputs
     whole: Network | None = None  # what all the above proves, if the network was then trimmed or given a timing
     schedule: tuple[
         tuple[int, int], ...

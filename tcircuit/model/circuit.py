@@ -63,6 +63,8 @@ class Circuit:
     fanins: NDArray[np.int32]
     thresholds: Mapping[int, tuple[tuple[int, ...], int]] = field(default_factory=dict)  # by g: weights, threshold
     names: Mapping[int, str] = field(default_factory=dict)  # by node: what the source calls a gate
+    signals: Mapping[str, int] = field(default_factory=dict)  # the literals of named signals, which `keep` may ask for
+    read_with: Mapping[str, object] = field(default_factory=dict)  # the options of reading that gave it its meaning
     reading: tuple[str, ...] = ()  # how the source was understood: a formula's statements, or a table's columns
     notes: tuple[str, ...] = ()  # warnings from the reader
     files: tuple[str, ...] = ()  # those that were read besides the source itself
@@ -98,6 +100,27 @@ class Circuit:
             clock=None,
             machine=None,
             latches=tuple(Latch(name, initial, self.clock) for name, _, initial in self.registers),
+        )
+
+    @property
+    def keepable(self) -> dict[str, int]:
+        """The literal of each output, named signal and register. The codes of a state table are not the source's."""
+        registers = () if self.machine else self.registers
+        held = {register.name: 2 * node for node, register in enumerate(registers, len(self.inputs) + 1)}
+        return held | dict(self.signals) | dict(zip(self.outputs, self.drivers, strict=True))
+
+    def exposing(self, names: Sequence[str]) -> "Circuit":
+        """The circuit with each of these signals as an output, if it is not one already. It takes a register's name."""
+        own, literals = [register.name for register in self.registers], self.keepable
+        outputs, exposed = set(self.outputs), set(names)
+        added, clashing = [name for name in names if name not in outputs], [name for name in own if name in exposed]
+        others = dict(zip(clashing, suffixed(clashing, "_stored", [*self.inputs, *literals]), strict=True))
+        return replace(
+            self,
+            outputs=(*self.outputs, *added),
+            drivers=(*self.drivers, *(literals[name] for name in added)),
+            dont_cares=self.dont_cares + (FALSE,) * len(added),
+            registers=tuple(r._replace(name=others.get(r.name, r.name)) for r in self.registers),
         )
 
     def with_registers(self, initial: Sequence[int]) -> "Circuit":
@@ -191,6 +214,7 @@ class CircuitBuilder:
         self.inputs = tuple(inputs)
         self.literals = {name: 2 * node for node, name in enumerate(self.inputs, 1)}
         self.names: dict[int, str] = {}
+        self.signals: dict[str, int] = {}
         self._kinds, self._starts, self._fanins = array("B"), array("q", [0]), array("i")
         self._thresholds: dict[int, tuple[tuple[int, ...], int]] = {}
 
@@ -269,6 +293,7 @@ class CircuitBuilder:
             fanins=np.array(self._fanins, np.int32),
             thresholds=dict(self._thresholds),
             names=dict(self.names),
+            signals=dict(self.signals),
             reading=tuple(reading),
             notes=tuple(notes),
             files=tuple(files),

@@ -25,6 +25,6 @@ def as_circuit(source: Circuit | Network | Netlist) -> Circuit:
     literals = dict(builder.literals)
     for name, weights, threshold in source.units:
         literals[name] = builder.threshold([literals[s] for s in weights], weights.values(), threshold)
-        builder.names[literals[name] >> 1] = name
+        builder.names[literals[name] >> 1], builder.signals[name] = name, literals[name]
     circuit = builder.build(((output.name, literals[output.source]) for output in core.outputs), ports=source.ports)
     return replace(circuit.with_registers([register.initial for register in source.registers]), clock=source.clock)

@@ -10,7 +10,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from tcircuit.errors import InputError
-from tcircuit.model.buses import Port, whole_ports
+from tcircuit.model.buses import Port, as_numbers, buses, whole_ports
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.state import Clock, Register, Timing, suffixed
 
@@ -81,6 +81,7 @@ class Network:
     registers: tuple[Register[str], ...] = ()
     timing: Timing | None = None  # if a step of the source takes several ticks of the registers, or ends late
     clock: Clock | None = field(default=None, compare=False)  # the source's, if it had one
+    compiler: Mapping[str, Any] | None = field(default=None, compare=False)  # the version and options that made it
 
     def __post_init__(self) -> None:
         try:
@@ -116,18 +117,21 @@ class Network:
         return type(self), tuple(getattr(self, own.name) for own in fields(self))  # without what is cached
 
     def __call__(self, /, **inputs: int) -> dict[str, int]:
-        """The outputs on one row. A name that Python cannot spell is passed as `**{"a[0]": 1}`."""
+        """The outputs on one row, by bit. A bus takes a number, or its bits as in `**{"a[0]": 1}`."""
         self._refuse_state()
-        if unknown := inputs.keys() - self.inputs:
-            raise InputError(f"the network has no input {listed(sorted(unknown))}; it has {listed(self.inputs)}")
-        if missing := [name for name in self.inputs if name not in inputs]:
-            raise InputError(f"no value is given for {listed(missing)}")
-        values = {name: _integer(value) for name, value in inputs.items()}
-        if bad := [name for name, value in values.items() if value not in (0, 1)]:
-            raise InputError(f"input {bad[0]!r} must be 0 or 1, not {inputs[bad[0]]!r}")
+        values = _bits_given(inputs, self.inputs, self._input_buses)
         for name, weights, threshold in self.units:
             values[name] = sum(weight for source, weight in weights.items() if values[source]) >= threshold
         return {name: 1 if values[source] else 0 for name, source in self.outputs}
+
+    def words(self, /, **inputs: int) -> dict[str, int]:
+        """The outputs on one row, with a number for each bus."""
+        bits = self(**inputs)
+        return as_numbers(bits, buses(list(bits), "output", self.ports))
+
+    @cached_property
+    def _input_buses(self) -> dict[str, Port]:
+        return {bus.name: bus for bus in buses(self.inputs, "input", self.ports)}
 
     def evaluate(self, rows: ArrayLike, signals: Sequence[str] | None = None) -> NDArray[np.int8]:
         """The outputs, as 0 and 1, for an array of 0 and 1 with one row per example and one column per input.
@@ -179,7 +183,7 @@ class Network:
         nexts = zip(self.registers, core.outputs[count:], strict=True)
         registers = tuple(register._replace(next=source) for register, (_, source) in nexts)
         parts: dict[str, Any] = {"units": core.units, "outputs": core.outputs[:count], "registers": registers}
-        return replace(self, provenance=None, certificate=None, **parts)
+        return replace(self, provenance=None, certificate=None, compiler=None, **parts)
 
     @cached_property
     def layers(self) -> Mapping[str, int]:
@@ -196,16 +200,16 @@ class Network:
 
     @property
     def graph(self) -> nx.DiGraph[str]:
-        """A new graph on every use, so it is yours to change: `weight` on edges and `threshold` on units."""
+        """A new graph, yours to change: `weight` on edges, `threshold` on units, `initial` on registers."""
         from tcircuit.model.graph import to_graph
 
         return to_graph(self)
 
     @staticmethod
     def from_graph(graph: nx.DiGraph[Any]) -> Network:
-        """The network of a graph. Nodes with a `threshold` are units and the others are inputs.
+        """The network of a graph. Nodes with a `threshold` are units, with an `initial` registers, and else inputs.
 
-        `graph.graph["outputs"]` maps each output's name to its node. Without it, the unread units are the outputs.
+        `graph.graph["outputs"]` maps each output's name to its node. Without it, the outputs are whatever is unread.
         """
         from tcircuit.model.graph import from_graph
 
@@ -270,6 +274,30 @@ def _integer(value: Any) -> int | None:
         return int(value) if int(value) == value else None
     except (TypeError, ValueError, OverflowError):
         return None
+
+
+def _bits_given(given: Mapping[str, Any], inputs: Sequence[str], words: Mapping[str, Port]) -> dict[str, int]:
+    """The value of every input. A number must fit its bus as it is, or the answer would be to another question."""
+    known, bits = set(inputs), dict[str, int]()
+    for name, value in given.items():
+        word = words.get(name) or Port(name, "input")
+        if name not in words and name not in known:
+            raise InputError(f"the network has no input {name!r}; it has {listed(_by_bus(inputs, words))}")
+        if (number := _integer(value)) is None or not (word.holds(number) or (name in known and number == 1)):
+            kind = f"{'a signed' if word.signed else 'an unsigned'} number of {word.width:,} bits"
+            shown = hex(number)[:60] if number and number.bit_length() > 64 else repr(value)
+            raise InputError(f"input {name!r} must be {'0 or 1' if name in known else kind}, not {shown}")
+        if twice := [bit for bit in word.bits if bit in bits]:
+            raise InputError(f"two values are given for {listed(twice)}")
+        bits |= {bit: number >> k & 1 for k, bit in enumerate(word.bits)}
+    if missing := [name for name in inputs if name not in bits]:
+        raise InputError(f"no value is given for {listed(_by_bus(missing, words))}")
+    return bits
+
+
+def _by_bus(names: Sequence[str], words: Mapping[str, Port]) -> list[str]:
+    """The names, with that of a bus in place of all its bits."""
+    return list(as_numbers(dict.fromkeys(names, 0), whole_ports(words.values(), names, ())))
 
 
 def _own_unit(name: str, weights: Mapping[str, Any], threshold: Any) -> Unit:

@@ -2,11 +2,14 @@
 logic alone, and `sequential` for designs with state).
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from tcircuit.errors import ProofError
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
-from tcircuit.model.network import Network
+from tcircuit.model.network import Network, Output
 from tcircuit.prove.checker import check
 from tcircuit.prove.checker.structure import same_structure
 
@@ -14,6 +17,8 @@ from tcircuit.prove.checker.structure import same_structure
 def prove(source: Circuit | Network, network: Circuit | Network, certificate: Certificate) -> str:
     """The words that complete "Proved ...", or else a ProofError. The ports must be the source's, in its order."""
     source, whole = as_circuit(source), certificate.whole
+    if certificate.kept:
+        source, network = _with_kept(source, network, certificate.kept)
     if whole is None:
         if isinstance(network, Network) and network.timing:
             raise ProofError("the network has a timing, and the proof has no schedule")
@@ -28,6 +33,16 @@ def prove(source: Circuit | Network, network: Circuit | Network, certificate: Ce
     if network != whole.trimmed():
         raise ProofError("the network is not the one that was proved")
     return words
+
+
+def _with_kept(source: Circuit, network: Circuit | Network, kept: Sequence[str]) -> tuple[Circuit, Network]:
+    """Both sides with the kept signals as outputs. In the network, each is the signal of its name."""
+    if not isinstance(network, Network) or not set(kept) <= source.keepable.keys() & network.layers.keys():
+        raise ProofError("a kept signal is missing")
+    outputs = dict(network.outputs)
+    if any(outputs.setdefault(name, name) != name for name in kept):
+        raise ProofError("a kept output does not come from the signal of its name")
+    return source.exposing(kept), replace(network, outputs=tuple(map(Output._make, outputs.items())))
 
 
 def _each_step(source: Circuit, network: Circuit, certificate: Certificate) -> str:

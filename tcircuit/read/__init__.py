@@ -3,10 +3,11 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import PurePath
+from typing import Any
 
 from tcircuit.errors import InputError
 from tcircuit.model.certificate import Certificate
@@ -59,11 +60,28 @@ class ReadOptions:
     )
     include: tuple[str, ...] = option((), "a folder to search for included files", "DIR", "repeated", section="Verilog")
     cut_latches: bool = option(False, "turn each register or latch into an input and an output")
+    widths: Mapping[str, int] | int | None = None  # of the parameters of a Python function on integers
+    keep: tuple[str, ...] = option((), "", kind="repeated", section="compiling")  # an option of that, but it adds gates
+
+    @property
+    def record(self) -> dict[str, object]:
+        """Those that were given and change what a source means, with nothing that is or may hold a path."""
+        values: dict[str, Any] = {name: getattr(self, name) for name in ("textbook", "bipolar", "top", "cut_latches")}
+        for name in ("define", "param"):
+            values[name] = [
+                text if re.fullmatch(r"[\w$=+'-]*", text) else text.split("=")[0] + "=..."
+                for text in getattr(self, name)
+            ]
+        return {name: value for name, value in values.items() if value}
 
 
 def read_source(source: str | os.PathLike[str], options: ReadOptions | None = None) -> Circuit | Network:
     """A path is a file. So is a string with a known extension or a given format; `-` is standard input."""
-    options = options or ReadOptions()
+    result = _read_source(source, options := options or ReadOptions())
+    return replace(result, read_with=options.record) if isinstance(result, Circuit) else result
+
+
+def _read_source(source: str | os.PathLike[str], options: ReadOptions) -> Circuit | Network:
     name = os.fspath(source)
     format = _known(options.format) if options.format is not None else format_of(name)
     if isinstance(source, str) and source == "-":

@@ -50,7 +50,7 @@ def read_bench(file: File, options: ReadOptions) -> Circuit:
     for name in (netlist.nets.names[net] for net in netlist.undriven()):
         if name in ("gnd", "vdd"):  # ABC uses them without defining them
             netlist.add_gate(name, (), _CONSTANTS[name.upper()], 0)
-    return to_circuit(netlist, options.cut_latches)
+    return to_circuit(netlist, options)
 
 
 def _add_gate(

@@ -45,7 +45,7 @@ def read_blif(file: File, options: ReadOptions) -> Circuit:
     top = _top(file, models, options.top)
     top.notes += parser.notes
     flatten(top, models)
-    return to_circuit(top, options.cut_latches, attach_dont_cares(top))
+    return to_circuit(top, options, attach_dont_cares(top))
 
 
 def _top(file: File, models: dict[str, Model], name: str | None) -> Model:

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit import progress
+from tcircuit.model.buses import overlaps
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder, Gate, remapped
 from tcircuit.model.order import LoopError, needed, topological
 from tcircuit.model.state import Clock, suffixed
-from tcircuit.read import limits
+from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, describe_loop, quoted
 from tcircuit.read.registers import GLOBAL, Storage, with_state
 
@@ -142,9 +143,12 @@ class NamedNetlist(Generic[L]):
         return drivers
 
 
-def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapping[int, int] | None = None) -> Circuit:
+def to_circuit(
+    netlist: NamedNetlist[Logic], options: ReadOptions, dont_cares: Mapping[int, int] | None = None
+) -> Circuit:
     """`dont_cares` has a net for an output's net."""
-    file, names, latches = netlist.file, netlist.nets.names, netlist.latches
+    file, names, latches, cut_latches = netlist.file, netlist.nets.names, netlist.latches, options.cut_latches
+    kept = {name: net for name, net in netlist.nets.items() if overlaps(name, options.keep)} if options.keep else {}
     file.check(max(len(netlist.inputs), len(netlist.outputs)) + len(latches), limits.PORTS, "ports and latches")
     inputs, outputs = ([names[net] for net in nets] for nets in (netlist.inputs, netlist.outputs))
     states = [latch.name for latch in latches]
@@ -157,7 +161,10 @@ def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapp
     controls = {latch.control for latch in latches if latch.control is not None}
     if controls:  # one that nothing drives is a clock from outside
         controls.difference_update(netlist.undriven())
-    for net, logic, fanins in netlist.ordered([*(dont_cares or {}).values(), *(() if cut_latches else controls)]):
+    needed = [*(dont_cares or {}).values(), *(() if cut_latches else controls), *kept.values()]
+    if undriven := set(kept.values()).intersection(netlist.undriven() if kept else ()):
+        raise file.error(f"{quoted(names[min(undriven)])} cannot be kept, since it is never driven")
+    for net, logic, fanins in netlist.ordered(needed):
         literal = literals[net] = logic(builder, [literals[fanin] for fanin in fanins])
         if literal > newest:
             newest = literal | 1
@@ -169,6 +176,7 @@ def to_circuit(netlist: NamedNetlist[Logic], cut_latches: bool, dont_cares: Mapp
             otherwise[net] = TRUE
         elif otherwise and not otherwise.keys().isdisjoint(fanins):
             otherwise[net] = logic(builder, [otherwise.get(fanin, literals[fanin]) for fanin in fanins])
+    builder.signals = {name: literals[net] for name, net in kept.items()}
     outputs += suffixed(states, "_next", inputs + states + outputs)
     nets = dict(zip(outputs, [*netlist.outputs, *(latch.data for latch in latches)], strict=True))
     free = {names[output]: literals[net] for output, net in (dont_cares or {}).items()}

@@ -75,4 +75,5 @@ def renumbered(circuit: Circuit, moved: NDArray[np.int64]) -> Circuit:
         registers=tuple(register._replace(next=int(literals[register.next])) for register in circuit.registers),
         fanins=literals[circuit.fanins],
         names={int(moved[node]): name for node, name in circuit.names.items()},
+        signals={name: int(literals[literal]) for name, literal in circuit.signals.items()},
     )

@@ -39,6 +39,7 @@ def read_proof(file: File) -> Certificate:
         first,
         tuple(equals.tolist()),
         tuple(stored.tolist()),
+        tuple(header["kept"]),
         last,
         tuple(zip(schedule[0::2].tolist(), schedule[1::2].tolist(), strict=False)),
     )
@@ -55,13 +56,15 @@ def _header(file: File, line: bytes) -> dict[str, Any]:
         raise file.error(f"the proof is {'cut short' if line == file.data else 'damaged'}; {_CURE}") from None
     if type(version := header.get("version")) is int and version > VERSION:
         raise file.error(f"the proof has version {version}, and this tcircuit reads up to {VERSION}; upgrade tcircuit")
-    header = dict.fromkeys(("whole", *_STATE), 0) | header
+    header = dict.fromkeys(("whole", *_STATE), 0) | {"kept": []} | header
     lists = [header.get("limits"), header.get("passes"), [header.get(key) for key in ("start", "whole", *_STATE)]]
     are_counts = all(type(numbers) is list and all(type(n) is int and n >= 0 for n in numbers) for numbers in lists)
     if (
         version != VERSION
         or header.get("method") not in get_args(Method)
         or not are_counts
+        or type(header["kept"]) is not list
+        or not all(type(name) is str for name in header["kept"])
         or len(header["limits"]) != 2
     ):
         raise file.error(f"the proof is damaged; {_CURE}")

@@ -103,11 +103,11 @@ def _spelled(clock: Clock) -> str:
 
 
 def _read_nodes(circuit: Circuit) -> NDArray[np.bool_]:
-    """By node, whether an output depends on it, on the same step or a later one."""
+    """By node, whether an output or a kept signal depends on it, on the same step or a later one."""
     nexts = np.array([register.next for register in circuit.registers], np.int32)
     reads = (np.concatenate([nexts, circuit.fanins]) >> 1).data
     starts = np.concatenate([[0] * (1 + len(circuit.inputs)), np.arange(len(nexts)), circuit.starts + len(nexts)]).data
-    roots = (literal >> 1 for literal in circuit.drivers + circuit.dont_cares)
+    roots = (literal >> 1 for literal in (*circuit.drivers, *circuit.dont_cares, *circuit.signals.values()))
     is_read = np.zeros(len(starts) - 1, np.bool_)
     is_read[list(fanin_cone(roots, lambda node: reads[starts[node] : starts[node + 1]]))] = True
     return is_read

@@ -79,6 +79,7 @@ def _network(document: Any) -> Network:
         registers=tuple(_register(register, f"register {k}") for k, register in enumerate(registers, 1)),
         timing=None if timing is None else Timing(*(_field(timing, key, int, '"timing"') for key in Timing._fields)),
         clock=None if clock is None else Clock(_field(clock, "name", str, '"clock"'), clock.get("edge")),
+        compiler=compiler if type(compiler := document.get("compiler")) is dict else None,  # a remark, and no more
     )
 
 

@@ -10,6 +10,7 @@ from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.synth.candidates import Candidate
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.finishing import finished
+from tcircuit.synth.keeping import kept_names, with_own_units
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.options import Options
 from tcircuit.units.tolerance import least_or_weight
@@ -17,7 +18,9 @@ from tcircuit.units.tolerance import least_or_weight
 
 class Assembly:
     def __init__(self, source: Circuit, options: Options) -> None:
-        self.source, self._unit_delay = source, options.unit_delay
+        self.source, self.options, self._unit_delay = source, options, options.unit_delay
+        self._kept = kept_names(source, options.keep) if options.keep else []
+        self._exposed = source = source.exposing(self._kept) if self._kept else source  # which makes them outputs
         self.drafts: list[Draft] = []  # for the core, if choosing it has found some
         self._equals, self._stored, self._initial = list[int](), list[int](), list[int]()
         if source.machine:
@@ -39,16 +42,16 @@ class Assembly:
 
     def is_plain(self, objective: Objective) -> bool:
         """Whether a network has the very units of its candidate."""
-        return not (objective.layered or self._initial)
+        return not (objective.layered or self._initial or self._kept)
 
     def network(self, candidate: Candidate, objective: Objective) -> Network:
         """The network, not yet proved, with its certificate."""
         draft, flips = self._inverted(candidate, objective)
         core = draft.finish(self._renamed(flips), candidate.names)
+        if self._kept:
+            core = with_own_units(core, self._kept, least_or_weight(objective.tolerance))
         if objective.layered and not self._unit_delay:
-            from tcircuit.model.layering import layered, named_by_outputs
-
-            core = named_by_outputs(layered(core, least_or_weight(objective.tolerance)))
+            core = self._layered(core, objective)
         network, certificate = self._with_registers(core, flips), self._certificate(candidate, flips)
         if self._unit_delay:
             from tcircuit.synth.state.unit_delay import with_unit_delay
@@ -57,7 +60,18 @@ class Assembly:
             certificate = certificate._replace(whole=whole, schedule=schedule)
         elif flips and objective.shape != "gates" and (trimmed := network.trimmed()) != network:
             network, certificate = trimmed, certificate._replace(whole=network)  # the search left a register unread
-        return replace(network, ports=self.source.ports, clock=self.source.clock, certificate=certificate)
+        outputs, ports, clock = network.outputs[: len(self.source.outputs)], self.source.ports, self.source.clock
+        return replace(network, outputs=outputs, ports=ports, clock=clock, certificate=certificate)
+
+    def _layered(self, core: Network, objective: Objective) -> Network:
+        """A kept signal need not be carried to the last layer."""
+        from tcircuit.model.layering import layered, named_by_outputs
+
+        start, stop = len(self.source.outputs), len(self._exposed.outputs)
+        part = replace(core, outputs=core.outputs[:start] + core.outputs[stop:]) if self._kept else core
+        part = named_by_outputs(layered(part, least_or_weight(objective.tolerance)))
+        outputs = part.outputs[:start] + core.outputs[start:stop] + part.outputs[start:]
+        return replace(part, outputs=outputs) if self._kept else part
 
     def _inverted(self, candidate: Candidate, objective: Objective) -> tuple[Draft, list[int]]:
         if self._initial and objective.shape not in ("gates", "two-level"):
@@ -73,24 +87,24 @@ class Assembly:
         """The core, in which a register `q` that is stored inverted is called `q_n`."""
         if not any(flips):
             return self.core
-        ports = self.source.inputs + self.source.outputs
+        ports = self.source.inputs + self._exposed.outputs
         names = self.core.inputs[len(self.source.inputs) :]
         inverted = iter(suffixed([name for name, flip in zip(names, flips, strict=True) if flip], "_n", ports + names))
         names = tuple(next(inverted) if flip else name for name, flip in zip(names, flips, strict=True))
-        outputs = (*self.source.outputs, *suffixed(names, "_next", ports + names))
+        outputs = (*self._exposed.outputs, *suffixed(names, "_next", ports + names))
         return replace(self.core, inputs=self.source.inputs + names, outputs=outputs)
 
     def _with_registers(self, core: Network, flips: list[int]) -> Network:
         if not flips:
             return core
-        inputs, outputs = len(self.source.inputs), len(self.source.outputs)
+        inputs, outputs = len(self.source.inputs), len(self._exposed.outputs)
         states = zip(core.inputs[inputs:], core.outputs[outputs:], self._initial, flips, strict=True)
         registers = tuple(Register(name, output.source, initial ^ flip) for name, output, initial, flip in states)
         return Network(core.inputs[:inputs], core.units, core.outputs[:outputs], registers=registers)
 
     def _certificate(self, candidate: Candidate, flips: list[int]) -> Certificate:
         if self.source.machine:
-            return Certificate("machine")
+            return Certificate("machine", kept=tuple(self._kept))
         certificate = Certificate("rows") if len(self.core.inputs) <= TABLE_INPUTS else candidate.certificate
         stored = tuple(literal ^ flip for literal, flip in zip(self._stored, flips, strict=True))
-        return certificate._replace(equals=tuple(self._equals), stored=stored)
+        return certificate._replace(equals=tuple(self._equals), stored=stored, kept=tuple(self._kept))

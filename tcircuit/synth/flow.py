@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from tcircuit import progress
+from tcircuit import __version__, progress
 from tcircuit.errors import InputError, LimitError
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network, Provenance
@@ -16,12 +16,10 @@ from tcircuit.synth.options import Options
 
 def synthesize(circuit: Circuit, options: Options) -> Network:
     assembly = Assembly(circuit, options)
-    if options.shape != "auto":
-        return _build(assembly, options)
-    if len(assembly.core.inputs) <= TEXTBOOK_INPUTS:
+    if options.shape == "auto" and len(assembly.core.inputs) <= TEXTBOOK_INPUTS:
         with suppress(LimitError):
             return _build(assembly, replace(options, shape="two-level"))
-    return _build(assembly, replace(options, shape="compact"))
+    return _build(assembly, replace(options, shape="compact") if options.shape == "auto" else options)
 
 
 def synthesize_by_depth(circuit: Circuit, options: Options) -> list[Network]:
@@ -47,4 +45,5 @@ def _proved(assembly: Assembly, frontier: Frontier, point: Point) -> Network:
     # Other registers, or other ticks, might do with fewer units than the fewest for this core.
     has_state = assembly.source.registers or network.registers
     is_fewest = not network.size.units if has_state else frontier.has_fewest_units(network.size)
-    return replace(network, provenance=Provenance(frontier.problem.options.shape, is_fewest, proof))
+    compiler = {"version": __version__, "options": assembly.options.record | dict(assembly.source.read_with)}
+    return replace(network, provenance=Provenance(frontier.problem.options.shape, is_fewest, proof), compiler=compiler)

@@ -30,12 +30,20 @@ class Options:
     max_depth: int | None = option(None, "the most layers", "N", "limit")
     layered: bool = option(False, "no connection skips a layer, and all outputs are in the last")
     unit_delay: bool = option(False, "every unit takes one tick, as in a spiking network")
+    keep: tuple[str, ...] = option(
+        (), "make this signal or bus of the source a unit; may be repeated", "NAME", "repeated"
+    )
     objective: Measure = option("units", "what is made least; cost sums each |weight| and |threshold| (default: units)")
     tolerance: "Fraction | None" = option(None, "units stay right with weights and bias off by P per cent", "P")
 
     def __post_init__(self) -> None:
         check(self)
         object.__setattr__(self, "tolerance", _percentage(self.tolerance))
+
+    @property
+    def record(self) -> dict[str, object]:
+        """As JSON. Defaults are there too, since they may change."""
+        return vars(self) | {"keep": list(self.keep), "tolerance": self.tolerance and float(self.tolerance)}
 
 
 def _percentage(value: object) -> "Fraction | None":

@@ -15,10 +15,12 @@ from tcircuit.write.saved import saved
 def proof(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     if network.certificate is None:
         raise InputError("only compile has a proof to write; give it -o FILE.json -o FILE.proof")
-    method, limits, passes, start, equals, stored, whole, schedule = network.certificate
+    method, limits, passes, start, equals, stored, kept, whole, schedule = network.certificate
     networks = [saved(other, options, notes).encode() if other else b"" for other in (start, whole)]
     state = {"equals": equals, "stored": stored, "schedule": [number for claim in schedule for number in claim]}
-    sizes = {"start": len(networks[0]), "passes": [len(steps) for steps in passes]}
+    sizes: dict[str, object] = {"start": len(networks[0]), "passes": [len(steps) for steps in passes]}
+    if kept:
+        sizes["kept"] = kept
     if whole or equals:
         sizes |= {"whole": len(networks[1]), **{key: len(numbers) for key, numbers in state.items()}}
     header = json.dumps({"format": FORMAT, "version": VERSION, "method": method, "limits": limits, **sizes})

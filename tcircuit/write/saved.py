@@ -13,6 +13,8 @@ def saved(network: Network, options: WriteOptions, notes: list[str]) -> str:
     units = [{"name": name, "weights": weights, "threshold": threshold} for name, weights, threshold in network.units]
     ports = [port._asdict() for port in network.ports]
     declarations = f' "ports": {_lines(ports)},\n' if ports else ""
+    if network.compiler:
+        declarations = f' "compiler": {_dump(network.compiler)},\n{declarations}'
     for key, value in (("clock", network.clock), ("timing", network.timing)):
         declarations += f' "{key}": {_dump(value._asdict())},\n' if value else ""
     registers = [register._asdict() for register in network.registers]

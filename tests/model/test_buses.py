@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,30 @@ def test_a_damaged_declaration_is_refused(cli, port, cause):
     tcircuit.compile("not a").save("saved.json")
     Path("saved.json").write_text(json.dumps(json.loads(Path("saved.json").read_text()) | {"ports": [port]}))
     assert cause in cli("table", "saved.json").err
+
+
+def test_a_call_takes_a_bus_as_a_number_and_words_gives_them_back():
+    network = tcircuit.compile("s[0] = a[0] xor c; s[1] = a[1]; z = c")
+    assert network(a=2, c=1) == network(c=1, **{"a[0]": 0, "a[1]": 1}) == {"s[0]": 1, "s[1]": 1, "z": 1}
+    assert network.words(a=2, c=1) == {"s": 3, "z": 1}
+    signed = replace(network, ports=[("a", "input", (0, 1), True), ("s", "output", (1, 0), True)])
+    assert signed.words(a=-2, c=0) == {"s": 1, "z": 0}
+    assert signed.words(a=1, c=0) == {"s": -2, "z": 0}
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"a": 4, "c": 0}, "'a' must be an unsigned number of 2 bits, not 4"),
+        ({"a": -1, "c": 0}, "'a' must be an unsigned number of 2 bits, not -1"),
+        ({"a": 1 << 20000, "c": 0}, "not 0x1000"),
+        ({"a": 1, "a[0]": 1, "c": 0}, "two values are given for 'a"),
+        ({"c": 0}, "no value is given for 'a'$"),
+        ({"a[0]": 0, "c": 0}, r"no value is given for 'a\[1\]'"),
+        ({"b": 0}, "no input 'b'; it has 'a', 'c'"),
+    ],
+    ids=lambda case: case if isinstance(case, str) else "",
+)
+def test_a_number_must_fit_its_bus(given, cause):
+    with pytest.raises(tcircuit.InputError, match=cause):
+        tcircuit.compile("y = a[0] and a[1] and c").words(**given)

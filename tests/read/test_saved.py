@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from reading import assert_refused, columns, read, refusal
 
+import tcircuit
 from tcircuit.read import read_source
 
 # Every release must load these files as they are. Never change one; add another beside them.
@@ -107,3 +108,18 @@ def test_refusals(old, new, cause):
 def test_a_fault_of_syntax_has_its_line_and_column():
     error = refusal("json", TEXT.replace('"unused",', '"unused"'))
     assert (error.line, error.column) == (2, 32)
+
+
+def test_a_saved_network_records_what_made_it_and_no_path(program, cli, tmp_path):
+    program("yosys")
+    (tmp_path / "m.v").write_text("module m #(parameter N = 1) (input [N:0] a, output y); assign y = &a; endmodule")
+    reading = "--param", "N=2", "--define", f"FOLDER={tmp_path}", "--include", tmp_path
+    for name in ("first.json", "second.json"):
+        cli("compile", tmp_path / "m.v", *reading, "--tolerance", "2.5", "-o", name)
+    cli("export", "first.json", "-o", "third.json")
+    (text,) = {(tmp_path / name).read_text() for name in ("first.json", "second.json", "third.json")}
+    assert tmp_path.name not in text
+    compiler = json.loads(text)["compiler"]
+    assert compiler["version"] == tcircuit.__version__
+    wanted = {"shape": "auto", "max_weight": 255, "tolerance": 2.5, "param": ["N=2"], "define": ["FOLDER=..."]}
+    assert compiler["options"].items() >= wanted.items()

@@ -97,7 +97,7 @@ def _replayed(first: Circuit, second: Circuit, read: Circuit | Network, proof: C
     """How the certificate proves the two equal, or else a ProofError. `read` is the second, with any timing."""
     if not _are_aligned(first, second, by_position):
         raise ProofError("the two sides do not have the same ports in the same order")
-    if first.registers or second.registers or first.machine or proof.whole:
+    if first.registers or second.registers or first.machine or proof.whole or proof.kept:
         return prove(first, read, proof)
     return check(first, second, proof)
 

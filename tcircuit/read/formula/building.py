@@ -54,6 +54,7 @@ def _circuit(program: Program, bipolar: bool) -> Circuit:
             dont_cares[name] = _terms(builder, fanins, list(rows.free), False)
         else:
             literals[name] = _formula(builder, formula, literals)
+        builder.signals[name] = literals[name]
         if literals[name] >> 1 > before and not literals[name] & 1:
             builder.names[literals[name] >> 1] = name
     results = [*program.outputs, *(register.next for register in program.registers)]

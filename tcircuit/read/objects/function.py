@@ -1,7 +1,7 @@
 """A Python function of bits, as the truth table that calling it gives."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
@@ -11,7 +11,9 @@ from tcircuit import progress
 from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit
 from tcircuit.read.objects.array import check_values, check_width, tabulated
-from tcircuit.read.objects.names import Names, checked_names
+from tcircuit.read.objects.names import Names, by_output, checked_names, result_names
+
+_FOR_NUMBERS = '; for a function on whole numbers, give their bits, as in widths={"a": 8}'
 
 
 class _Bit(int):
@@ -57,7 +59,7 @@ def from_function(function: Callable[..., Any], *, inputs: Names = None, outputs
     values = bytearray()
     for number, row in enumerate(product(_BITS, repeat=len(names))):
         try:
-            result = _by_output(call(*row))
+            result = by_output(call(*row))
         except Exception as error:
             raise InputError(f"the function failed on {_row(names, row)}: {error!r}") from error
         columns = list(result) if columns is None else columns
@@ -65,7 +67,8 @@ def from_function(function: Callable[..., Any], *, inputs: Names = None, outputs
             raise InputError(f"the function returns other outputs on {_row(names, row)} than on the first row")
         for column in columns:
             if (value := result[column]) is not None and not (np.isscalar(value) and value in (0, 1)):
-                cure = "; `~` of an int or a bool is negative, so write `not`" if repr(value) in ("-1", "-2") else ""
+                is_inverted = repr(value) in ("-1", "-2")
+                cure = "; `~` of an int or a bool is negative, so write `not`" if is_inverted else _FOR_NUMBERS
                 raise InputError(f"the function returns {value!r:.60} on {_row(names, row)}, not 0, 1 or None{cure}")
             values.append(2 if value is None else 1 if value else 0)
         if not number % 16384:
@@ -74,13 +77,9 @@ def from_function(function: Callable[..., Any], *, inputs: Names = None, outputs
     assert columns is not None
     if set(values) == {2}:
         raise InputError("the function returns None on every row; is a `return` missing?")
-    if outputs is None and columns and all(isinstance(column, str) for column in columns):
-        outputs = columns
-    elif outputs is not None and set(outputs) == set(columns):  # a choice of order, not of new names
-        order = [columns.index(name) for name in checked_names(outputs, len(columns), "outputs")]
-        values = bytearray(np.frombuffer(values, np.uint8).reshape(-1, len(columns))[:, order].tobytes())
-    table = np.frombuffer(values, np.uint8).reshape(1 << len(names), len(columns))
-    return tabulated(names, outputs, table == 1, table == 2)
+    keys = result_names(columns, outputs, names)
+    table = np.frombuffer(values, np.uint8).reshape(-1, len(columns))[:, list(map(columns.index, keys.values()))]
+    return tabulated(names, list(keys), table == 1, table == 2)
 
 
 def _caller(function: Callable[..., Any], inputs: Names) -> tuple[list[str], Callable[..., Any]]:
@@ -103,14 +102,6 @@ def _caller(function: Callable[..., Any], inputs: Names) -> tuple[list[str], Cal
         if p.name in names and (p.kind == p.KEYWORD_ONLY or p.default is not p.empty)
     }
     return names, lambda *row: function(*(row[k] for k in by_position), **{n: row[k] for n, k in by_keyword.items()})
-
-
-def _by_output(result: Any) -> dict[Any, Any]:
-    if isinstance(result, Mapping):
-        return dict(result)
-    if isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim):
-        return dict(zip(getattr(result, "_fields", range(len(result))), result, strict=True))
-    return {0: result[()] if isinstance(result, np.ndarray) else result}
 
 
 def _row(names: Sequence[str], row: Sequence[int]) -> str:

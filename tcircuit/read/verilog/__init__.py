@@ -53,7 +53,7 @@ def _circuit(sources: Sources, options: ReadOptions, yosys: Yosys) -> Circuit:
         raise _with_cure(error, tokens, sources, yosys) from None
     progress.advance("reading")
     module = Module(path, sources.files[0])
-    design = Design(module, sources, options.cut_latches)
+    design = Design(module, sources, options.cut_latches, options.keep)
     refuse_hazards(tokens, processes, module, design)
     return design.circuit(two_state_variable(tokens, processes, design))
 

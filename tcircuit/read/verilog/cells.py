@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from tcircuit.read.file import quoted
-from tcircuit.read.verilog import arithmetic
-from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, Word, X, Z, fit
 from tcircuit.read.verilog.module import Cell, constant, is_branching
 from tcircuit.read.verilog.sources import Sources
+from tcircuit.read.words import arithmetic
+from tcircuit.read.words.bits import ONE, ZERO, BitGraph, Op, Word, X, Z, fit
 
 _BITWISE = {"$and": Op.AND, "$or": Op.OR, "$xor": Op.XOR, "$xnor": Op.XOR}
 _REDUCING = {
@@ -25,7 +25,7 @@ _REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr"}
 _REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
 
 
-def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: bool) -> None:
+def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: bool, kept: Word) -> None:
     for name, cell in cells.items():
         if cell.type == "$_BUF_":
             bits.connect(cell.ports["Y"], cell.ports["A"])
@@ -41,7 +41,7 @@ def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: b
                 result = bits.unless_unknown(result, cell.ports["S"])
             result = [bits.invert(bit) for bit in result] if cell.type in _INVERTING else result
             bits.connect(cell.ports["Y"], fit(result, len(cell.ports["Y"])))
-    _sums(bits, cells.values())
+    _sums(bits, cells.values(), kept)
 
 
 def _branching(bits: BitGraph, cell: Cell) -> Word:
@@ -83,10 +83,10 @@ def _logic(bits: BitGraph, cell: Cell) -> Word | None:
     if kind in ("$logic_and", "$logic_or"):
         return [bits.gate(Op.AND if kind == "$logic_and" else Op.OR, bits.gate(Op.OR, *a), bits.gate(Op.OR, *b))]
     if kind in ("$eq", "$ne", "$eqx", "$nex"):
-        pairs = zip(*(fit(word, max(len(a), len(b)), is_signed) for word in (a, b)), strict=True)
+        a, b = (fit(word, max(len(a), len(b)), is_signed) for word in (a, b))
         if kind.endswith("x"):
-            return [bits.gate(Op.AND, *(bits.gate(Op.SAME, *pair) for pair in pairs))]
-        return [bits.gate(Op.AND, *(bits.invert(bits.gate(Op.XOR, *pair)) for pair in pairs))]
+            return [bits.gate(Op.AND, *(bits.gate(Op.SAME, *pair) for pair in zip(a, b, strict=True)))]
+        return [arithmetic.equals(bits, a, b)]
     if kind in ("$gt", "$ge", "$lt", "$le"):
         exceeds = arithmetic.exceeds(bits, *((a, b) if kind[1] == "g" else (b, a)), is_signed, kind[2] == "e")
         return bits.unless_unknown([exceeds], [*a, *b])
@@ -100,38 +100,27 @@ def _logic(bits: BitGraph, cell: Cell) -> Word | None:
     if kind in _SHIFTS:
         return bits.unless_unknown(_shift(bits, cell), b if any(a) else ())  # 0 stays 0, however far it is shifted
     if kind in ("$div", "$mod"):
-        return bits.unless_unknown(arithmetic.divide(bits, a, b, is_signed, width)[kind == "$mod"], [*a, *b])
+        result = arithmetic.divide(bits, a, b, is_signed, width)[kind == "$mod"]
+        return bits.unless_unknown(bits.choose(bits.gate(Op.OR, *b), result, [X] * width), [*a, *b])
     if kind == "$pow" and not (cell.flag("B_SIGNED") and b[-1] != ZERO):
         return bits.unless_unknown(arithmetic.power(bits, fit(a, width, cell.flag("A_SIGNED")), b), [*a, *b])
     return None
 
 
 def _shift(bits: BitGraph, cell: Cell) -> Word:
-    """A barrel shifter. A part-select's amount may be negative, and outside its vector it reads x."""
+    """A part-select's amount may be negative, and outside its vector it reads x."""
     kind, a, amount, width = cell.type, cell.ports["A"], list(cell.ports["B"]), len(cell.ports["Y"])
     word = list(a) if kind == "$shiftx" else fit(a, max(len(a), width), cell.flag("A_SIGNED"))
     fill = X if kind == "$shiftx" else word[-1] if kind == "$sshr" and cell.flag("A_SIGNED") else ZERO
-    word += [fill] * (width - len(word))
-    if is_left := kind.endswith("l"):
-        word.reverse()
-    stages = (len(word) - 1).bit_length()
     is_negative = amount.pop() if kind.startswith("$shift") and cell.flag("B_SIGNED") else ZERO
-    stages = min(stages, len(amount))
-    if is_negative != ZERO:  # first go left by the sign's weight
-        word = bits.choose(is_negative, [fill] * (1 << stages) + word, word + [fill] * (1 << stages))
-    bits.expect(stages * len(word) // 2)
-    for k, select in enumerate(amount[:stages]):
-        word = bits.choose(select, (word + [fill] * (1 << k))[1 << k :], word)
-    word = (word[::-1] if is_left else word)[:width]
-    is_beyond = bits.gate(Op.OR, *(bits.gate(Op.XOR, bit, is_negative) for bit in amount[stages:]))
-    return bits.choose(is_beyond, [fill] * width, word)
+    return arithmetic.shift(bits, word, amount, fill, width, kind.endswith("l"), is_negative)
 
 
-def _sums(bits: BitGraph, cells: Collection[Cell]) -> None:
-    """An expression such as a + b - c * d becomes one sum, with no adder for its inner results."""
+def _sums(bits: BitGraph, cells: Collection[Cell], kept: Word) -> None:
+    """An expression such as a + b - c * d becomes one sum, with no adder for the inner results that are not kept."""
     sums = [cell for cell in cells if cell.type in _SUMS]
     inputs = (word for cell in (cells if len(sums) > 1 else ()) for port, word in cell.ports.items() if port != "Y")
-    readers = Counter(bit for word in inputs for bit in word)
+    readers = Counter(bit for word in (*inputs, kept, kept) for bit in word)
     read_once = {cell.ports["Y"]: cell for cell in sums if {readers[bit] for bit in cell.ports["Y"]} == {1}}
 
     def inner(cell: Cell, port: str) -> Cell | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from tcircuit.errors import InputError
-from tcircuit.model.buses import Port
+from tcircuit.model.buses import Port, overlaps
 from tcircuit.model.circuit import FALSE, Circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.order import LoopError, depth_first, postorder
@@ -18,20 +18,22 @@ from tcircuit.read import limits
 from tcircuit.read.file import describe_loop, quoted
 from tcircuit.read.ports import check_unique
 from tcircuit.read.registers import DERIVED, IS_LATCH, Storage, or_cut, with_state
-from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, X, Z
 from tcircuit.read.verilog.cells import lower
-from tcircuit.read.verilog.gates import Gates, Ports, some_true
 from tcircuit.read.verilog.latches import Latches
 from tcircuit.read.verilog.module import Label, Module, Wire, plain_name
 from tcircuit.read.verilog.sources import Sources
+from tcircuit.read.words.bits import ONE, ZERO, BitGraph, Op, X, Z
+from tcircuit.read.words.gates import Gates, Ports, some_true
 
 
 class Design:
-    def __init__(self, module: Module, sources: Sources, is_cut: bool) -> None:
+    def __init__(self, module: Module, sources: Sources, is_cut: bool, keep: Sequence[str]) -> None:
         self._is_cut, self._initial = is_cut, module.initial
         self.ports, self.wires, self.labels, self.sources = module.ports, module.wires, module.labels, sources
         self.bits = BitGraph(sources.files[0], module.size)
-        lower(self.bits, module.cells, sources, is_cut)
+        asked = [(name, wire) for name, wire in self.wires.items() if overlaps(name, keep)] if keep else []
+        self._kept = [(wire.bit_name(name, k), node) for name, wire in asked for k, node in enumerate(wire.nodes)]
+        lower(self.bits, module.cells, sources, is_cut, [node for _, node in self._kept])
         module.cells.clear()
         for name, node in self._ports("inout"):
             raise self._error(f"{quoted(name)} is an inout port; a network has only inputs and outputs", node)
@@ -48,7 +50,7 @@ class Design:
         if not (outputs := self._ports("output")):
             raise sources.error("the top module has no outputs; if it is a test bench, choose another with --top")
         self.latches = Latches(self.bits, self.labels)
-        self.order = self._order(outputs)
+        self.order = self._order(outputs + self._kept)
 
     def _keep_through_reset(self, variable: int, state: int) -> None:
         """A bit that a reset leaves alone is, to Yosys, loaded from itself. That is from what it stores."""
@@ -93,6 +95,8 @@ class Design:
             self.latches.forget()
         gates = Gates(self.bits, self.order, inputs + states, self.labels, "fault" if two_state else "unknown")
         self._refuse_faults(gates, "output", outputs, two_state)
+        self._refuse_faults(gates, "the kept signal", self._kept, two_state)
+        gates.builder.signals = {name: gates.values[node] for name, node in self._kept}
         circuit = self._with_state(self._core(gates, outputs, nexts), inputs, states)
         kept = {name for name, *_ in circuit.registers + circuit.latches}
         stored = [(name, self.bits.next_states[node]) for name, node in states if name in kept]

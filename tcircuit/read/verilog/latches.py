@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from tcircuit.model.order import postorder
-from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, X
-from tcircuit.read.verilog.gates import Gates
+from tcircuit.read.words.bits import ONE, ZERO, BitGraph, Op, X
+from tcircuit.read.words.gates import Gates
 
 
 class Opened(NamedTuple):

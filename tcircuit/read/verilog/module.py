@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from tcircuit.model.buses import Direction, Port
 from tcircuit.read import limits
 from tcircuit.read.file import File
-from tcircuit.read.verilog.bits import ONE, ZERO, Word, X, Z
 from tcircuit.read.verilog.indices import INDEX_BITS
 from tcircuit.read.verilog.rewriting import WILDCARDS
 from tcircuit.read.verilog.sources import places
+from tcircuit.read.words.bits import ONE, ZERO, Word, X, Z
 
 _CONSTANTS = {"0": ZERO, "1": ONE, "x": X, "z": Z}
 _SHIFT = Z + 1 - 2  # Yosys numbers its nets from 2

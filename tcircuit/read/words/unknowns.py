@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from tcircuit.model.circuit import FALSE, TRUE, CircuitBuilder, Gate
-from tcircuit.read.verilog.bits import Op
+from tcircuit.read.words.bits import Op
 
 
 class ThreeValuedGates:

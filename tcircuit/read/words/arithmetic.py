@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from tcircuit.model.sums import add_column
-from tcircuit.read.verilog.bits import ONE, ZERO, BitGraph, Op, Word, X, fit
+from tcircuit.read.words.bits import ONE, ZERO, BitGraph, Op, Word, fit
 
 _ADDER_GATES = 5
 Term = tuple[int, int, bool]  # a bit, the power of two that it counts, and whether it counts negatively
@@ -66,8 +66,27 @@ def exceeds(bits: BitGraph, a: Word, b: Word, is_signed: bool, or_equals: bool) 
     return subtract(bits, left, right, ONE if or_equals else ZERO)[1]
 
 
-def divide(bits: BitGraph, a: Word, b: Word, is_signed: bool, width: int) -> tuple[list[int], list[int]]:
-    """Quotient and remainder by long division, rounded towards zero. Both are x where the divisor is 0."""
+def equals(bits: BitGraph, a: Word, b: Word) -> int:
+    return bits.gate(Op.AND, *(bits.invert(bits.gate(Op.XOR, *pair)) for pair in zip(a, b, strict=True)))
+
+
+def shift(
+    bits: BitGraph, word: Word, amount: Word, fill: int, width: int, is_left: bool, is_negative: int = ZERO
+) -> list[int]:
+    """A barrel shifter. `is_negative` is the sign above the amount's other bits, in two's complement."""
+    word = [*word, *[fill] * (width - len(word))][:: -1 if is_left else 1]
+    stages = min((len(word) - 1).bit_length(), len(amount))
+    if is_negative != ZERO:  # first go left by the sign's weight
+        word = bits.choose(is_negative, [fill] * (1 << stages) + word, word + [fill] * (1 << stages))
+    bits.expect(stages * len(word) // 2)
+    for k, select in enumerate(amount[:stages]):
+        word = bits.choose(select, (word + [fill] * (1 << k))[1 << k :], word)
+    is_beyond = bits.gate(Op.OR, *(bits.gate(Op.XOR, bit, is_negative) for bit in amount[stages:]))
+    return bits.choose(is_beyond, [fill] * width, word[:: -1 if is_left else 1][:width])
+
+
+def divide(bits: BitGraph, a: Word, b: Word, is_signed: bool, width: int) -> tuple[Word, Word]:
+    """Quotient and remainder by long division, rounded towards zero. They mean nothing where the divisor is 0."""
     signs = [word[-1] if is_signed else ZERO for word in (a, b)]
     a, b = (_negated_if(bits, sign, word) for sign, word in zip(signs, (a, b), strict=True))
     b = b[: max((k + 1 for k, bit in enumerate(b) if bit != ZERO), default=1)]
@@ -78,12 +97,8 @@ def divide(bits: BitGraph, a: Word, b: Word, is_signed: bool, width: int) -> tup
         difference, fits = subtract(bits, [bit, *rest], [*b, ZERO])
         rest = bits.choose(fits, difference, [bit, *rest])[:-1]
         quotient.append(fits)
-    is_defined, unknown = bits.gate(Op.OR, *b), [X] * width
     differ = bits.gate(Op.XOR, *signs) if is_signed else ZERO
-    return (
-        bits.choose(is_defined, _negated_if(bits, differ, fit(quotient[::-1], width)), unknown),
-        bits.choose(is_defined, _negated_if(bits, signs[0], fit(rest, width)), unknown),
-    )
+    return _negated_if(bits, differ, fit(quotient[::-1], width)), _negated_if(bits, signs[0], fit(rest, width))
 
 
 def power(bits: BitGraph, base: Word, exponent: Word) -> list[int]:

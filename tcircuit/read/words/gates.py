@@ -6,14 +6,17 @@ has kept.
 
 from collections.abc import Collection, Sequence
 from random import Random
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tcircuit import progress
 from tcircuit.errors import UndecidedError
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder
 from tcircuit.model.cones import cone
-from tcircuit.read.verilog.bits import ONE, BitGraph, Op, X, Z
-from tcircuit.read.verilog.unknowns import ThreeValuedGates
+from tcircuit.read.words.bits import ONE, BitGraph, Op, X, Z
+from tcircuit.read.words.unknowns import ThreeValuedGates
+
+if TYPE_CHECKING:
+    from tcircuit.prove.equivalence import Verdict
 
 Ports = list[tuple[str, int]]  # the name and node of each bit
 XIs = Literal["unknown", "zero", "fault"]  # what an x in the source is taken for
@@ -70,16 +73,27 @@ class Gates:
         """Some of the literals that may be true. If there are none, it is proved that all are false on every row."""
         if TRUE in literals or not (asked := sorted(set(literals) - {FALSE})):
             return {TRUE}.intersection(literals)
-        circuit = cone(self.builder.build((str(literal), literal) for literal in asked), range(len(asked)))
-        return set(map(int, some_true(circuit)))
+        return set(map(int, some_true(self._cone(asked))))
+
+    def example(self, literal: int) -> dict[str, int] | None:
+        """Values of some inputs that make it true, or None if it is proved false. Raises UndecidedError."""
+        verdict = _against_false(self._cone([literal]))
+        return None if verdict else {name: value for name, (value,) in verdict.columns.items()}
+
+    def _cone(self, literals: Sequence[int]) -> Circuit:
+        return cone(self.builder.build((str(literal), literal) for literal in literals), range(len(literals)))
 
 
 def some_true(circuit: Circuit) -> Collection[str]:
     """Some outputs that may be true. If there are none, it is proved that all are false, on every row or step."""
+    try:
+        return _against_false(circuit).differences
+    except UndecidedError:
+        return circuit.outputs
+
+
+def _against_false(circuit: Circuit) -> "Verdict":
     from tcircuit.prove.equivalence import verify
 
     never = CircuitBuilder(circuit.inputs).build((name, FALSE) for name in circuit.outputs)
-    try:
-        return verify(circuit, never, effort="fast").differences
-    except UndecidedError:
-        return circuit.outputs
+    return verify(circuit, never, effort="fast")
