@@ -66,7 +66,7 @@ def in_icarus(iverilog, path, rows, outputs, generation="2001"):
 def through_yosys(yosys, path):
     """Synthesises a Verilog or BLIF file, and returns the path of the gates in BLIF. Any warning is a failure."""
     read = "read_verilog -sv" if path.suffix == ".v" else "read_blif"
-    script = f"{read} {path.name}; hierarchy -auto-top; techmap; opt_clean; check -assert; write_blif gates.blif"
+    script = f"{read} {path.name}; hierarchy -auto-top; proc; techmap; opt_clean; check -assert; write_blif gates.blif"
     assert run(yosys, "-q", "-p", script, cwd=path.parent) == ""
     return path.with_name("gates.blif")
 

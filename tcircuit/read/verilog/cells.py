@@ -31,6 +31,9 @@ def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: b
             bits.connect(cell.ports["Y"], cell.ports["A"])
         elif cell.type in _REGISTERS:
             _register(bits, cell, is_cut)
+        elif cell.type in ("$mem", "$mem_v2"):  # any other memory has become registers
+            cause = f"the memory {quoted(name)} is written on several clocks, edges or names of a clock"
+            raise sources.error(f"{cause}; write it on one edge of one net", cell.place)
         elif cell.type[0] != "$":
             raise sources.error(f"module {quoted(cell.type)} is a black box, with no logic", cell.place)
         elif cell.type not in _SUMS and cell.type not in _REMARKS:

@@ -52,6 +52,9 @@ class Latches:
             data = bits.next_states.pop(node)
             bits.ops[node], bits.reads[node] = Op.COPY, (self._copy(node, data, old) or old,)
             self._cut(node, self._tree(data))  # the process itself may read the tree, at any point
+            if old != X and (root := self._origin(data)) in bits.branches:  # Yosys has a flip-flop read this directly
+                bits.ops[root], bits.reads[root] = Op.COPY, (node,)
+                bits.branches.remove(root)
         return bool(opened)
 
     def forget(self) -> None:
