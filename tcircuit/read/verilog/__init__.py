@@ -2,7 +2,7 @@
 
 Yosys preprocesses the files (`sources`). What it would misread is rewritten (`rewriting`) or refused (`hazards`).
 It then elaborates the top module into word-level cells (`yosys`, `module`), which become single bits (`cells`), and
-what the outputs need of those becomes gates (`design`).
+what the outputs need of those (`design`) becomes gates and registers (`assembly`).
 """
 
 import re
@@ -15,6 +15,7 @@ from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit
 from tcircuit.read import ReadOptions
 from tcircuit.read.file import File
+from tcircuit.read.verilog.assembly import Assembly
 from tcircuit.read.verilog.design import Design
 from tcircuit.read.verilog.hazards import refuse_hazards, two_state_variable
 from tcircuit.read.verilog.memories import elaborate_with_data
@@ -55,7 +56,7 @@ def _circuit(sources: Sources, options: ReadOptions, yosys: Yosys) -> Circuit:
     module = Module(path, sources.files[0])
     design = Design(module, sources, options.cut_latches)
     refuse_hazards(tokens, processes, module, design)
-    return design.circuit(two_state_variable(tokens, processes, design))
+    return Assembly(design).circuit(two_state_variable(tokens, processes, design))
 
 
 def _with_cure(error: YosysError, tokens: Tokens, sources: Sources, yosys: Yosys) -> InputError:
