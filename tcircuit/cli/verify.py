@@ -13,7 +13,7 @@ from tcircuit.units.describe import quote
 
 _MOST_OUTPUTS = 10
 _MOST_INPUTS = 64
-_MOST_VALUES = 2000  # of a sequence
+_MOST_CHARACTERS = 8000  # of a sequence
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -54,16 +54,19 @@ def run(args: Namespace) -> int:
 
 def _print_difference(verdict: Verdict, full: bool, bipolar: bool) -> None:
     spelled = ("-1", "+1") if bipolar else ("0", "1")
-    row = verdict.columns
-    shown = row if full or len(row) <= _MOST_INPUTS else {name: column for name, column in row.items() if any(column)}
-    values = " ".join(f"{quote(name)}={','.join(spelled[v] for v in column)}" for name, column in shown.items())
-    if not full and len(shown) * (verdict.steps or 0) > _MOST_VALUES:
-        values = "a sequence that --full or --json gives"
-    elif len(shown) < len(row):
-        rest = f"{values} with every other" if shown else f"the {'sequence' if verdict.steps else 'row'} with every"
-        values = f"{rest} input {spelled[0]}"
-    place = verdict.place(values)
-    say(f"Not equivalent. They differ on {place}:" if place else "Not equivalent:")
+    row = {quote(name): value for name, value in (verdict.counterexample or {}).items()}
+    if verdict.steps:
+        values = verdict.assignments(row, spelled)
+        is_shown = full or len(values) <= _MOST_CHARACTERS
+        say(f"Not equivalent. They differ at the end of {verdict.sequence_in_words}:")
+        say(f"  {values}" if is_shown else "  (--full or --json gives the inputs)")
+    else:
+        shown = row if full or len(row) <= _MOST_INPUTS else {name: value for name, value in row.items() if value}
+        values = verdict.assignments(shown, spelled)
+        if len(shown) < len(row):
+            rest = f"{values} with every other" if shown else "the row with every"
+            values = f"{rest} input {spelled[0]}"
+        say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:")
     differences = list(verdict.differences.items())
     for name, (first, second) in differences if full else differences[:_MOST_OUTPUTS]:
         say(f"  {quote(name)} is {spelled[first]} in the first and {spelled[second]} in the second")

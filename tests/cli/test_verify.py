@@ -56,3 +56,31 @@ def test_a_bipolar_counterexample(cli):
 def test_a_long_bipolar_counterexample(cli):
     rest = " or ".join(f"x{k}" for k in range(70))
     assert "on p=+1 with every other input -1:" in cli("verify", f"p or {rest}", rest, "--bipolar").out
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "steps"),
+    [
+        ("y(t) = p(t-1) and q", "y(t) = p(t-1) and q and not p(t-2)", 3),
+        ("y(t) = not y(t-1)", "y(t) = not y(t-2)", 2),
+        ("y(t) = p(t-20)", "y = p and not p", 21),
+    ],
+)
+def test_a_sequence_can_be_pasted_into_run(cli, first, second, steps):
+    status, out, _ = cli("verify", first, second)
+    heading, values, difference = out.splitlines()
+    assert (status, heading) == (1, f"Not equivalent. They differ at the end of a shortest sequence, of {steps} steps:")
+    runs = [cli("run", side, *values.split(), "--json").json["rows"] for side in (first, second)]
+    a, b = (rows[-1]["outputs"][0] for rows in runs)
+    assert (len(runs[0]), difference) == (steps, f"  y is {a} in the first and {b} in the second")
+    answer = cli("verify", first, second, "--json").json
+    assert (answer["equivalent"], answer["steps"], answer["shortest"]) == (False, steps, True)
+    assert list(answer["counterexample"].values()) == [*map(list, zip(*(r["inputs"] for r in runs[0]), strict=True))]
+
+
+@pytest.mark.parametrize("options", [[], ["--cut-latches"]])
+def test_another_edge_or_initial_value_is_not_equivalent(cli, options):
+    for name, latch in {"a": "re clk 0", "b": "fe clk 0", "c": "re clk 1"}.items():
+        Path(f"{name}.blif").write_text(f".model m\n.inputs clk d\n.outputs q\n.latch d q {latch}\n.end\n")
+    assert [cli("verify", "a.blif", f"{name}.blif", *options).status for name in "abc"] == [0, 1, 1]
+    assert "the falling edge of 'clk'" in cli("verify", "a.blif", "b.blif", *options).out

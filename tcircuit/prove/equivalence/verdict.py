@@ -1,9 +1,11 @@
 """The answer of `verify`, and its words."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tcircuit.model.network import listed
 
+_LONG = 16  # steps
 _LEAVES = {"first": "only the first leaves", "second": "only the second leaves", "both": "both leave"}
 
 
@@ -36,21 +38,24 @@ class Verdict:
             return f"Equivalent. Proved {self.proof}."
         if self.reason:
             return f"Not equivalent: {self.reason}."
-        row = " ".join(f"{name}={','.join(map(str, values))}" for name, values in self.columns.items())
         outputs = "; ".join(
             f"{name} is {a} in the first and {b} in the second" for name, (a, b) in self.differences.items()
         )
-        place = self.place(row)
-        return f"Not equivalent. On {place}: {outputs}." if place else f"Not equivalent: {outputs}."
+        words = self.assignments(self.counterexample or {})
+        if self.steps:
+            return f"Not equivalent. At the end of {self.sequence_in_words}, {words}: {outputs}."
+        return f"Not equivalent. On {words}: {outputs}." if words else f"Not equivalent: {outputs}."
 
     @property
-    def columns(self) -> dict[str, list[int]]:
-        """The counterexample with a list for each input, even if it is one row."""
-        return {name: [v] if isinstance(v, int) else v for name, v in (self.counterexample or {}).items()}
+    def sequence_in_words(self) -> str:
+        length = f"{self.steps:,} step{'s' * (self.steps != 1)}"
+        return f"a shortest sequence, of {length}" if self.shortest else f"{length}, which may not be the fewest"
 
-    def place(self, inputs: str) -> str:
-        """Where the sides differ, given the words for the counterexample's values. Steps count from 0."""
-        if self.steps is None:
-            return inputs
-        remark = " (none earlier can differ)" if self.shortest else " (an earlier one may differ too)"
-        return f"step {self.steps - 1:,}{remark * (self.steps > 1)}{' of ' * bool(inputs)}{inputs}"
+    def assignments(self, values: Mapping[str, int | list[int]], spelled: Sequence[str] = "01") -> str:
+        """As `tcircuit run` takes them. In a long sequence, an input that never changes is given once."""
+        lists = [[value] if isinstance(value, int) else value for value in values.values()]
+        lists = [column[:1] if len(column) > _LONG and len(set(column)) == 1 else column for column in lists]
+        words = [f"{name}={','.join(spelled[v] for v in column)}" for name, column in zip(values, lists, strict=True)]
+        if self.steps and self.steps not in map(len, lists):
+            words.append(f"--steps {self.steps}")
+        return " ".join(words)

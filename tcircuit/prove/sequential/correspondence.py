@@ -104,6 +104,8 @@ class Classes:
                     self._doubts.add(node)
                     continue
                 has_failed = True
+                if any(self.read(self._goals)):
+                    return True
         return has_failed
 
     def refine(self, state: Sequence[int | None] | None, steps: list[list[int | None]], assumed: int) -> None:

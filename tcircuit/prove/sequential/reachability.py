@@ -33,7 +33,7 @@ def one_by_one(system: System, budget: Budget) -> Search:
         for state in states:
             values = next(system.run([tables], budget, [ones * (state >> k & 1) for k in places], rows))
             if hits := system.hits(values):
-                steps, row = [], hits.bit_length() - 1
+                steps, row = [], (hits & -hits).bit_length() - 1
                 while state >= 0:
                     steps.append([table >> row & 1 for table in tables])
                     state, row = origins[state]
@@ -42,12 +42,10 @@ def one_by_one(system: System, budget: Budget) -> Search:
             for literal in system.nexts.values():
                 budget.require(len(parts) * (1 + rows // 2048) / 2)
                 halves = (0, values[literal ^ 1]), (1, values[literal])
-                parts = [
-                    (2 * code + bit, both) for code, part in parts for bit, half in halves if (both := part & half)
-                ]
+                parts = [(2 * code + bit, part & half) for code, part in parts for bit, half in halves if part & half]
             for code, part in parts:
                 if code not in origins:
-                    origins[code] = state, part.bit_length() - 1
+                    origins[code] = state, (part & -part).bit_length() - 1
                     frontier.append(code)
         yield
     return len(origins)

@@ -16,7 +16,8 @@ from tcircuit.prove.sequential.frames import Frames
 from tcircuit.prove.sequential.system import Steps, System
 from tcircuit.solvers.budget import Budget
 
-_SHARES = (2000, 200, 20, 4)  # in each round, an engine has the budget divided by this
+_SHARES = (2000, 200, 20, 4)  # in each round, an engine has its weight times the budget, divided by this
+_DEPTHS = (1, 2, 4, 8, 16, 32)  # of induction
 _CONFLICTS = 1000  # for one output, before it is left to the sweep
 
 
@@ -35,21 +36,22 @@ class Search:
         return self.steps is not None and len(self.steps) == self.cleared + 1
 
     def run(self, steps: int, wants_shortest: bool = True) -> "Search":
-        finders = [self._enumerate, self._unroll, self._traverse]  # the rest cannot improve on a sequence
-        engines: list[tuple[str, Callable[[Budget], None]]] = [
-            ("simulating", self._simulate),
-            ("visiting states", self._enumerate),
-            ("matching registers", self._match_registers),
-            ("matching signals", self._match_signals),
-            ("unrolling", self._unroll),
-            ("visiting sets of states", self._traverse),
-        ]
+        shorteners = [self._enumerate, self._unroll, self._traverse]
+        engines: dict[Callable[[Budget], None], tuple[str, int]] = {
+            self._enumerate: ("visiting states", 2),
+            self._match_registers: ("matching registers", 10),
+            self._match_signals: ("matching signals", 2),
+            self._simulate: ("simulating", 2),
+            self._unroll: ("unrolling", 1),
+            self._traverse: ("visiting sets of states", 1),
+        }
         for share in _SHARES:
-            for stage, engine in engines:
-                if self.steps is None or engine in finders:
+            for engine, (stage, weight) in list(engines.items()):
+                if self.steps is None or engine in shorteners:
                     progress.advance(stage)
                     with suppress(UndecidedError):
-                        engine(Budget(steps // share))
+                        engine(Budget(min(steps, steps * weight // share)))
+                        del engines[engine]  # it came to an end, so more work would change nothing
                 if self.proof or self.is_shortest or (self.steps and not wants_shortest):
                     return self
         return self
@@ -87,7 +89,7 @@ class Search:
     def _match_signals(self, budget: Budget) -> None:
         """The outputs are among the signals that are claimed to be 0, so this includes plain k-induction."""
         system = self._system
-        for depth in (1 << k for k in count()):
+        for depth in _DEPTHS:
             classes = Classes(system, [*system.nexts, *system.forms], budget, goals=system.watched)
             if classes.settle(depth):
                 self.proof = f"by induction of depth {depth}"
@@ -109,9 +111,9 @@ class Search:
             else:
                 if not doubts:
                     break
-            if (row := sweep(self._one_step(classes, doubts), int(_SHARES[-1] * budget.left))) is None:
+            if (row := sweep(self._one_step(classes, doubts), int(budget.left))) is None:
                 break
-            budget.require(len(self._miter.circuit.fanins))
+            budget.require(budget.left // 2)  # for the sweep, which keeps its own count
             before = dict(classes.equals)
             classes.refine([row[node - 1] for node in system.nexts], [[row[node - 1] for node in system.inputs]], 1)
             if classes.equals == before:
@@ -132,13 +134,15 @@ class Search:
 def _bounded(system: System, budget: Budget) -> reachability.Search:
     """Bounded model checking: a SAT solver is asked about each step in turn."""
     frames = Frames(system, {}, True, budget)
-    for step in count():
-        budget.require(10)
+    step = 0
+    while True:
+        budget.require(10 + len(system.watched))
         for literal in system.watched:
-            if (goal := frames.literal(step, literal)) != FALSE:
-                if (answer := frames.clauses.are_equal(goal, FALSE, int(budget.left) + 1)) is None:
-                    raise UndecidedError("the budget of work is spent")
-                if not answer:
-                    return [[value or 0 for value in row] for row in frames.example(step + 1)[1]]
+            if (goal := frames.literal(step, literal)) == FALSE:
+                continue
+            if (is_false := frames.clauses.are_equal(goal, FALSE, int(budget.left) + 1)) is None:
+                raise UndecidedError("the budget of work is spent")
+            if not is_false:
+                return [[value or 0 for value in row] for row in frames.example(step + 1)[1]]
         yield
-    raise AssertionError
+        step += 1

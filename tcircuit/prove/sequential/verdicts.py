@@ -18,6 +18,7 @@ from tcircuit.solvers.budget import Budget
 
 _FIRST_STEPS = 64  # of simulation, which meet most of what can happen to the don't-cares
 _BRIEF = 20  # the budget is divided by this for questions that only change the wording
+_CAUSES = {False: "the two sides never both specify it", None: "none was found that both sides specify"}
 
 
 def behaviour(miter: Miter, steps: int, proof: str | None, hint: str) -> Verdict:
@@ -34,8 +35,8 @@ def behaviour(miter: Miter, steps: int, proof: str | None, hint: str) -> Verdict
 
 
 def _rows(miter: Miter, search: Search) -> Values:
-    rows = np.zeros((len(search.steps or ()), len(miter.circuit.inputs)), np.int8)
-    rows[:, [node - 1 for node in search.inputs]] = search.steps
+    rows = np.zeros((len(steps := search.steps or []), len(miter.circuit.inputs)), np.int8)
+    rows[:, [node - 1 for node in search.inputs]] = steps
     return rows
 
 
@@ -55,19 +56,17 @@ def _left_open(miter: Miter, steps: int) -> dict[str, tuple[str, ...]]:
     names = miter.circuit.outputs
     shared = _occur(miter, [(a ^ 1, b ^ 1) for a, b in miter.dont_cares], steps)
     if not all(shared):
-        causes = {False: "the two sides never both specify it", None: "no step was found that both sides specify"}
-        faults = {
-            cause: [n for n, met in zip(names, shared, strict=True) if met is key] for key, cause in causes.items()
-        }
-        text = "; ".join(
-            f"no step of {listed(these)} was compared, as {cause}" for cause, these in faults.items() if these
-        )
-        raise UndecidedError(text + "; the other outputs agree" * any(shared))
+        faults = [
+            f"no step of {listed(these)} was compared, as {cause}"
+            for answer, cause in _CAUSES.items()
+            if (these := [name for name, met in zip(names, shared, strict=True) if met is answer])
+        ]
+        raise UndecidedError("; ".join(faults + ["the other outputs agree"] * any(shared)))
     left_open = {}
     for sides, (x, y) in LEAVERS.items():
         found = _occur(miter, [(a ^ x, b ^ y) for a, b in miter.dont_cares], steps // _BRIEF)
-        if these := tuple(name for name, met in zip(names, found, strict=True) if met is not False):
-            left_open[sides] = these
+        if these := [name for name, met in zip(names, found, strict=True) if met is not False]:
+            left_open[sides] = tuple(these)
     return left_open
 
 
