@@ -23,7 +23,13 @@ from tcircuit.read import verilog
 
 BATCH = 25  # modules for one run of Yosys
 STEPS = 100
-REFUSALS = ["would misread this write", "would misread this select", "mix of lookahead", "unexpected '['"]
+REFUSALS = [
+    "would misread this write",
+    "would misread this select",
+    "mix of lookahead",
+    "unexpected '['",
+    "Async reset",
+]
 
 
 def simulated(text, inputs, outputs, top="m", system_verilog=False):

@@ -80,6 +80,7 @@ def some_true(circuit: Circuit) -> Collection[str]:
 
     never = CircuitBuilder(circuit.inputs).build((name, FALSE) for name in circuit.outputs)
     try:
-        return verify(circuit, never, effort="fast").differences
+        verdict = verify(circuit, never, effort="fast")
     except UndecidedError:
         return circuit.outputs
+    return () if verdict else verdict.differences or circuit.outputs
