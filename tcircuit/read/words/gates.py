@@ -6,7 +6,7 @@ has kept.
 
 from collections.abc import Collection, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from tcircuit import progress
 from tcircuit.errors import UndecidedError
@@ -77,8 +77,7 @@ class Gates:
 
     def example(self, literal: int) -> dict[str, int] | None:
         """Values of some inputs that make it true, or None if it is proved false. Raises UndecidedError."""
-        verdict = _against_false(self._cone([literal]))
-        return None if verdict else {name: value for name, (value,) in verdict.columns.items()}
+        return cast("dict[str, int] | None", _against_false(self._cone([literal])).counterexample)
 
     def _cone(self, literals: Sequence[int]) -> Circuit:
         return cone(self.builder.build((str(literal), literal) for literal in literals), range(len(literals)))
@@ -87,9 +86,10 @@ class Gates:
 def some_true(circuit: Circuit) -> Collection[str]:
     """Some outputs that may be true. If there are none, it is proved that all are false, on every row or step."""
     try:
-        return _against_false(circuit).differences
+        verdict = _against_false(circuit)
     except UndecidedError:
         return circuit.outputs
+    return () if verdict else verdict.differences or circuit.outputs
 
 
 def _against_false(circuit: Circuit) -> "Verdict":
