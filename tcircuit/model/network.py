@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 from tcircuit.errors import InputError
 from tcircuit.model.buses import Port, as_numbers, buses, whole_ports
 from tcircuit.model.certificate import Certificate
+from tcircuit.model.numbers import Exact, Numbers
 from tcircuit.model.state import Clock, Register, Timing, suffixed
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ class Network:
     timing: Timing | None = None  # if a step of the source takes several ticks of the registers, or ends late
     clock: Clock | None = field(default=None, compare=False)  # the source's, if it had one
     compiler: Mapping[str, Any] | None = field(default=None, compare=False)  # the version and options that made it
+    numbers: Mapping[str, Numbers] = field(default_factory=dict, compare=False)  # by unit, if typed or learned
 
     def __post_init__(self) -> None:
         try:
@@ -102,7 +104,7 @@ class Network:
             _check_names([*inputs, clock.name], "inputs and the clock")
         _check_ports(ports, (*inputs, clock.name) if clock else inputs, outputs)
         vars(self).update(inputs=inputs, units=units, outputs=outputs, ports=ports)
-        vars(self).update(registers=registers, timing=timing, clock=clock)
+        vars(self).update(registers=registers, timing=timing, clock=clock, numbers=_own_numbers(self.numbers, units))
 
     def __repr__(self) -> str:
         state = [(len(self.registers), "register")] if self.registers else []
@@ -175,6 +177,7 @@ class Network:
             self.units,
             (*self.outputs, *map(Output, following, (register.next for register in self.registers))),
             ports=whole_ports(self.ports, self.inputs, outputs),
+            numbers=self.numbers,
         )
 
     def with_core(self, core: Network) -> Network:
@@ -183,7 +186,7 @@ class Network:
         nexts = zip(self.registers, core.outputs[count:], strict=True)
         registers = tuple(register._replace(next=source) for register, (_, source) in nexts)
         parts: dict[str, Any] = {"units": core.units, "outputs": core.outputs[:count], "registers": registers}
-        return replace(self, provenance=None, certificate=None, compiler=None, **parts)
+        return replace(self, provenance=None, certificate=None, compiler=None, numbers=core.numbers, **parts)
 
     @cached_property
     def layers(self) -> Mapping[str, int]:
@@ -234,6 +237,7 @@ class Network:
             registers=tuple(register for register in self.registers if register.name in live),
             timing=self.timing,
             clock=self.clock,
+            numbers=self.numbers,
         )
 
     def trimmed(self) -> Network:
@@ -312,6 +316,16 @@ def _own_unit(name: str, weights: Mapping[str, Any], threshold: Any) -> Unit:
                 )
         weights, threshold = {source: int(weight) for source, weight in weights.items()}, int(threshold)
     return Unit(name, weights, threshold)
+
+
+def _own_numbers(given: Mapping[str, Numbers], units: Sequence[Unit]) -> dict[str, Numbers]:
+    """Those that are still true of their units, each with its unit's sources. So no edit can leave stale numbers."""
+    kept = {}
+    for name, weights, threshold in units if given else ():
+        if name in given and (own := given[name]).matches(weights, threshold):
+            exact: dict[str, Exact] = {source: own.weights.get(source, 0) for source in weights}
+            kept[name] = Numbers(exact, own.bias, own.strict, frozenset(own.bipolar).intersection(weights))
+    return kept
 
 
 def _own_register(name: str, source: str, initial: Any = 0) -> Register[str]:

@@ -1,18 +1,25 @@
 """The saved network. Keys that this version does not know are ignored; all else is checked, and nothing rounded."""
 
 import json
+import re
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, TypeVar
 
+from tcircuit import progress
 from tcircuit.errors import InputError
 from tcircuit.model.buses import Port
-from tcircuit.model.network import Network, Output, Unit
+from tcircuit.model.network import Network, Output, Unit, listed
+from tcircuit.model.numbers import Exact, Numbers
 from tcircuit.model.state import Clock, Register, Timing
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, quoted
 
 FORMAT, VERSION = "tcircuit-network", 2
 _KINDS: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "an integer", bool: "true or false"}
+_EXACT = re.compile(r"([-+]?[0-9]+)(?:\.([0-9]+)|/(0*[1-9][0-9]*))?")
 T = TypeVar("T")
 
 
@@ -68,7 +75,7 @@ def _network(document: Any) -> Network:
     state = document if version >= 2 else {}  # in version 1 these keys are the user's own
     registers, timing = _checked(state.get("registers", []), list, '"registers" of the file'), state.get("timing")
     clock = document.get("clock") if state or ports else None  # a port may outlive the registers that it clocked
-    return Network(
+    network = Network(
         tuple(_checked(name, str, f"input {k}") for k, name in enumerate(inputs, 1)),
         tuple(_unit(unit, f"unit {k}") for k, unit in enumerate(units, 1)),
         tuple(
@@ -81,6 +88,35 @@ def _network(document: Any) -> Network:
         clock=None if clock is None else Clock(_field(clock, "name", str, '"clock"'), clock.get("edge")),
         compiler=compiler if type(compiler := document.get("compiler")) is dict else None,  # a remark, and no more
     )
+    return _with_numbers(network, {unit["name"]: unit["shown"] for unit in units if "shown" in unit})
+
+
+def _with_numbers(network: Network, shown: dict[str, Any]) -> Network:
+    """The integers decide, so numbers that are damaged, or that an edit has left behind, are only passed over."""
+    if not shown:
+        return network
+    numbers = {}
+    for name, own in shown.items():
+        with suppress(InputError):
+            numbers[name] = _numbers(own)
+    network = replace(network, numbers=numbers)
+    if stale := [name for name in shown if name not in network.numbers]:
+        progress.announce(f'note: "shown" of {listed(stale)} does not match "weights" and "threshold", and is ignored')
+    return network
+
+
+def _numbers(shown: Any) -> Numbers:
+    weights = {source: _exact(weight) for source, weight in _field(shown, "weights", dict, "").items()}
+    bipolar = frozenset(_checked(source, str, "") for source in _checked(shown.get("bipolar", []), list, ""))
+    return Numbers(weights, _exact(shown.get("bias")), _field(shown, "strict", bool, ""), bipolar)
+
+
+def _exact(text: Any) -> Exact:
+    if not (match := _EXACT.fullmatch(_checked(text, str, ""))):
+        raise InputError("neither a decimal nor a fraction")
+    whole, places, denominator = match.groups("")
+    top = _integer(whole + places)
+    return top if text == whole else Fraction(top, _integer(denominator or "1") * 10 ** len(places))
 
 
 def _register(register: Any, place: str) -> Register[str]:

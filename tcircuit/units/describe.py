@@ -8,9 +8,11 @@ import re
 import unicodedata
 from collections.abc import Callable
 from itertools import accumulate, combinations
+from math import gcd
 from typing import NamedTuple
 
 from tcircuit.model.network import Unit
+from tcircuit.model.numbers import Exact, Numbers
 
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*(\[(0|[1-9][0-9]*)\])*")
 # Names that any formula has to declare or quote, as they are seldom meant as names: `x1x2`, and `pvq`.
@@ -57,14 +59,35 @@ def threshold_of(unit: Unit, bipolar: bool = False) -> int:
     return 2 * unit.threshold - sum(unit.weights.values()) if bipolar else unit.threshold
 
 
-def comparison_of(unit: Unit, bipolar: bool = False, spell: Callable[[str], str] = quote) -> str:
-    """The unit in bracket notation, such as `[a + b - 2*h >= 1]`."""
+def places_of(number: Exact) -> int | None:
+    """How many decimal places the number has, if they end."""
+    rest, places = number.denominator, 0
+    while (factor := gcd(rest, 10)) > 1:
+        rest, places = rest // factor, places + 1
+    return places if rest == 1 else None
+
+
+def decimal(number: Exact) -> str:
+    """Every digit of a number whose decimal places end."""
+    if not (places := places_of(number)):
+        return str(number)
+    whole, part = divmod(int(abs(number) * 10**places), 10**places)
+    return f"{'-' * (number < 0)}{whole}.{part:0{places}}"
+
+
+def inequality(numbers: Numbers, name: Callable[[str], str] = quote, spell: Callable[[Exact], str] = decimal) -> str:
+    """Bracket notation, such as `[a + b - 2*h >= 1]`."""
     terms = (
-        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)}*'}{spell(source)}"
-        for source, weight in unit.weights.items()
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{spell(abs(weight))}*'}{name(source)}"
+        for source, weight in numbers.weights.items()
     )
     total = " ".join(terms) or "+ 0"
-    return f"[{total[0].strip('+')}{total[2:]} >= {threshold_of(unit, bipolar)}]"
+    return f"[{total[0].strip('+')}{total[2:]} {'>' if numbers.strict else '>='} {spell(-numbers.bias)}]"
+
+
+def comparison_of(unit: Unit, bipolar: bool = False, spell: Callable[[str], str] = quote) -> str:
+    """The unit's integers in bracket notation."""
+    return inequality(Numbers(unit.weights, -unit.threshold, False).for_signals(bipolar), spell)
 
 
 def numbers_of(unit: Unit, show: str = "bias", bipolar: bool = False) -> str:
@@ -85,6 +108,11 @@ def rule_of(show: str = "bias", bipolar: bool = False) -> str:
 
 def formula_of(unit: Unit, bipolar: bool = False) -> str:
     """What the unit computes, such as `h2 and not h1`. Where words would be longer, it is the comparison itself."""
+    return words_of(unit) or comparison_of(unit, bipolar)
+
+
+def words_of(unit: Unit) -> str | None:
+    """The unit in gates and votes, unless that would be long."""
     terms = [_Term(w < 0, k, source, abs(w)) for k, (source, w) in enumerate(unit.weights.items()) if w]
     terms.sort(key=lambda term: -term.weight)
     need = unit.threshold + sum(term.weight for term in terms if term.negated)
@@ -104,14 +132,14 @@ def formula_of(unit: Unit, bipolar: bool = False) -> str:
         if term.weight < need <= total:
             core = _vote(terms[k:], need) or _sum_of_products(terms[k:], need)
             if core is None:
-                return comparison_of(unit, bipolar)
+                return None
             break
         word = "or" if term.weight >= need else "and"
         if not chain or chain[-1][0] != word:
             chain.append((word, []))
         chain[-1][1].append(term)
         need -= term.weight if word == "and" else 0
-    return _nest(chain, core) if len(chain) <= _MOST_NESTING else comparison_of(unit, bipolar)
+    return _nest(chain, core) if len(chain) <= _MOST_NESTING else None
 
 
 def _nest(chain: list[tuple[str, list[_Term]]], core: str | None) -> str:

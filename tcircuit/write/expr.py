@@ -4,14 +4,18 @@ The file always states its signals, or a reading with --bipolar and one without 
 """
 
 from tcircuit.model.names import nets
-from tcircuit.model.network import Network, Unit
-from tcircuit.units.describe import at_time, comparison_of, quote
+from tcircuit.model.network import Network, listed
+from tcircuit.model.numbers import Numbers
+from tcircuit.units.describe import at_time, inequality, places_of, quote
+from tcircuit.units.display import Display
 from tcircuit.write import WriteOptions, timing_of
+
+_MOST_PLACES = 100
 
 
 def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
     signals, outputs, _ = nets(network, str, notes, shares_inputs=True, shares_units=True)
-    times = _times(network, signals, set(outputs))
+    times, display = _times(network, signals, set(outputs)), Display(network, "threshold", options.bipolar)
 
     def spell(name: str, shift: int = 0) -> str:
         name, shift = times.get(name, (name, shift))
@@ -20,12 +24,18 @@ def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
     ports = ("input", [signals[name] for name in network.inputs]), ("output", outputs)
     lines = _comments(network, notes) + [f"{word} {', '.join(map(quote, names))}" for word, names in ports if names]
     if network.units:
-        lines.append("signals -1, +1" if options.bipolar else "signals 0, 1")
+        lines.append("signals -1, +1" if display.bipolar else "signals 0, 1")
     initials = {times.get(signals[name], (signals[name], 0))[0]: initial for name, _, initial in network.registers}
     lines += [f"init {quote(name)} = {initial}" for name, initial in initials.items()]
-    for name, weights, threshold in network.units:
-        unit = Unit(signals[name], {signals[source]: weight for source, weight in weights.items()}, threshold)
-        lines.append(f"{spell(unit.name)} = {comparison_of(unit, options.bipolar, spell)}")
+    scaled = []
+    for unit in network.units:
+        numbers = display.numbers(unit)
+        if not _can_be_typed(numbers):
+            numbers = Numbers(unit.weights, -unit.threshold, False).for_signals(display.bipolar)
+            scaled.append(unit.name)
+        lines.append(f"{spell(signals[unit.name])} = {inequality(numbers, lambda source: spell(signals[source]))}")
+    if scaled:
+        notes.append(f"a formula holds only decimals, so the numbers of {listed(scaled)} are scaled to whole ones")
     for name, source, _ in network.registers:
         if signals[name] not in times and times.get(signals[source]) != (signals[name], 1):
             lines.append(f"{spell(signals[name], 1)} = {spell(signals[source])}")
@@ -33,6 +43,11 @@ def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
         if name != signals[source]:
             lines.append(f"{spell(name)} = {spell(signals[source])}")
     return "\n".join(lines) + "\n"
+
+
+def _can_be_typed(numbers: Numbers) -> bool:
+    places = [places_of(number) for number in (numbers.bias, *numbers.weights.values())]
+    return all(count is not None and count <= _MOST_PLACES for count in places)
 
 
 def _times(network: Network, signals: dict[str, str], outputs: set[str]) -> dict[str, tuple[str, int]]:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 
 from tcircuit.model.network import Network
+from tcircuit.model.numbers import Numbers
+from tcircuit.units.display import spell
 from tcircuit.write import WriteOptions
 
 _dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -11,6 +13,9 @@ _dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 def saved(network: Network, options: WriteOptions, notes: list[str]) -> str:
     units = [{"name": name, "weights": weights, "threshold": threshold} for name, weights, threshold in network.units]
+    for unit, fields in zip(network.units, units, strict=True):
+        if unit.name in network.numbers:
+            fields["shown"] = _shown(network.numbers[unit.name])
     ports = [port._asdict() for port in network.ports]
     declarations = f' "ports": {_lines(ports)},\n' if ports else ""
     if network.compiler:
@@ -26,6 +31,15 @@ def saved(network: Network, options: WriteOptions, notes: list[str]) -> str:
         f"{state}"
         f' "units": {_lines(units)},\n'
         f' "outputs": {_lines([output._asdict() for output in network.outputs])}}}\n'
+    )
+
+
+def _shown(numbers: Numbers) -> dict[str, object]:
+    """Numbers are strings, which no reader of JSON rounds."""
+    weights = {source: spell(weight) for source, weight in numbers.weights.items()}
+    fields: dict[str, object] = {"weights": weights, "bias": spell(numbers.bias), "strict": numbers.strict}
+    return fields | (
+        {"bipolar": [source for source in weights if source in numbers.bipolar]} if numbers.bipolar else {}
     )
 
 

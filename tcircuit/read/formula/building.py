@@ -4,7 +4,7 @@ from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder
 from tcircuit.model.network import Network, Output, Unit
 from tcircuit.read.formula.program import Program
 from tcircuit.read.formula.reading import reading_of
-from tcircuit.read.formula.tree import Node, Rows
+from tcircuit.read.formula.tree import Node, Rows, by_source
 from tcircuit.read.operators import apply_operator
 
 
@@ -18,21 +18,18 @@ def build(program: Program, bipolar: bool) -> Circuit | Network:
 
 def _network(program: Program) -> Network:
     sources = {name: name for name in _given(program)}
-    units = []
+    units, numbers = [], {}
     for name in program.order:
         formula = program.definitions[name].formula
         if formula.kind == "name":
             sources[name] = sources[formula.data]
             continue
-        weights: dict[str, int] = {}
-        for operand, weight in zip(formula.operands, formula.data[0], strict=True):
-            source = sources[operand.data]
-            weights[source] = weights.get(source, 0) + weight
-        sources[name] = name
-        units.append(Unit(name, weights, formula.data[1]))
+        read = [sources[operand.data] for operand in formula.operands]
+        sources[name], numbers[name] = name, formula.data.numbers(read)
+        units.append(Unit(name, by_source(read, formula.data.weights), formula.data.threshold))
     outputs = tuple(Output(name, sources[name]) for name in program.outputs)
     registers = tuple(register._replace(next=sources[register.next]) for register in program.registers)
-    return Network(tuple(program.inputs), tuple(units), outputs, registers=registers)
+    return Network(tuple(program.inputs), tuple(units), outputs, registers=registers, numbers=numbers)
 
 
 def _given(program: Program) -> list[str]:
@@ -85,5 +82,5 @@ def _gate(builder: CircuitBuilder, node: Node, fanins: list[int]) -> int:
     if node.kind == "constant":
         return TRUE if node.data else FALSE
     if node.kind == "comparison":
-        return builder.threshold(fanins, *node.data)
+        return builder.threshold(fanins, node.data.weights, node.data.threshold)
     return apply_operator(builder, node.kind, fanins, node.data or 0)

@@ -1,11 +1,12 @@
 """The parts of the language that hold numbers: comparisons and lists of minterms. All are read exactly."""
 
+from fractions import Fraction
 from math import gcd
 
 from lark import Token
 
 from tcircuit.read import limits
-from tcircuit.read.formula.tree import Fault, Node, Rows, name_node, shorten
+from tcircuit.read.formula.tree import Comparison, Fault, Node, Rows, name_node, shorten
 
 
 def whole_number(token: Token, what: str) -> int:
@@ -51,8 +52,11 @@ def comparison(children: tuple[list[Token], Token, list[Token]]) -> Node:
                     constant += direction * weight
                     direction, weight = side, unit
     common = gcd(unit, *weights.values())
-    threshold = -constant // common + 1 if sign in ("<", ">") else -(constant // common)
-    return Node("comparison", operands, ([weight // common for weight in weights.values()], threshold))
+    strict = sign in ("<", ">")
+    threshold = -constant // common + 1 if strict else -(constant // common)
+    bias, *typed = (Fraction(number, unit) if places else number for number in (constant, *weights.values()))
+    integers = [weight // common for weight in weights.values()]
+    return Node("comparison", operands, Comparison(integers, threshold, typed, bias, strict))
 
 
 def read_as_bipolar(signals: list[Token], default: bool) -> bool:
@@ -67,8 +71,8 @@ def from_bipolar(formula: Node) -> None:
     """Restates each unit for 0 and 1. With s = 2x - 1, w·s >= t is w·x >= (t + Σw) / 2."""
     for node in formula.postorder():
         if node.kind == "comparison":
-            weights, threshold = node.data
-            node.data = weights, -(-(threshold + sum(weights)) // 2)
+            threshold = -(-(node.data.threshold + sum(node.data.weights)) // 2)
+            node.data = node.data._replace(threshold=threshold, bipolar=True)
 
 
 def _places(token: Token) -> int:

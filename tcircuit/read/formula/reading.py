@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from tcircuit.model.network import Unit
 from tcircuit.read.formula.program import Program
 from tcircuit.read.formula.tree import Node, Rows
-from tcircuit.units.describe import at_time, comparison_of, quote
+from tcircuit.units.describe import at_time, inequality, quote
 
 _CHAINS = {"and": " and ", "or": " or ", "xor": " xor ", "implies": " -> "}
 _PAIRS = {"nand": " nand ", "nor": " nor ", "xnor": " xnor ", "iff": " <-> "}
@@ -56,8 +55,8 @@ def _spell(formula: Node, bipolar: bool, timed: Callable[[str], str]) -> str:
         elif node.kind == "constant":
             pieces.append(str(node.data))
         elif node.kind == "comparison":
-            weights = {operand.data: weight for operand, weight in zip(node.operands, node.data[0], strict=True)}
-            pieces.append(comparison_of(Unit("", weights, node.data[1]), bipolar, timed))
+            numbers = node.data.numbers([operand.data for operand in node.operands])
+            pieces.append(inequality(numbers.for_signals(bipolar), timed))
         else:
             stack.extend(reversed(_parts(node)))
     return "".join(pieces)

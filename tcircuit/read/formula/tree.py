@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lark import Token
+
+from tcircuit.model.numbers import Exact, Numbers
+
+_Weight = TypeVar("_Weight", int, Exact)
 
 NO_TIME = "times are read only in a program with a delay, such as `p(t-1)` or `q(t+1) = ...`"
 
@@ -37,6 +41,29 @@ class Node:
             order.append(stack.pop())
             stack.extend(order[-1].operands)
         return order[::-1]
+
+
+class Comparison(NamedTuple):
+    """A unit in brackets: its integers, for 0 and 1, and then its numbers as they were typed."""
+
+    weights: list[int]
+    threshold: int
+    typed: list[Exact]
+    bias: Exact
+    strict: bool
+    bipolar: bool = False
+
+    def numbers(self, sources: Sequence[str]) -> Numbers:
+        weights = by_source(sources, self.typed)
+        return Numbers(weights, self.bias, self.strict, frozenset(weights if self.bipolar else ()))
+
+
+def by_source(sources: Sequence[str], weights: Sequence[_Weight]) -> dict[str, _Weight]:
+    """Two names may stand for one source, whose weights then add up."""
+    totals: dict[str, _Weight] = {}
+    for source, weight in zip(sources, weights, strict=True):
+        totals[source] = totals.get(source, 0) + weight
+    return totals
 
 
 class Rows(NamedTuple):
