@@ -78,7 +78,7 @@ def decimal(number: Exact) -> str:
 def inequality(numbers: Numbers, name: Callable[[str], str] = quote, spell: Callable[[Exact], str] = decimal) -> str:
     """Bracket notation, such as `[a + b - 2*h >= 1]`."""
     terms = (
-        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{spell(abs(weight))}*'}{name(source)}"
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{spell(max(weight, -weight))}*'}{name(source)}"
         for source, weight in numbers.weights.items()
     )
     total = " ".join(terms) or "+ 0"

@@ -59,7 +59,7 @@ def test_the_witness_is_argued_in_bipolar_signals(cli):
 
 def test_the_reading_is_in_the_signals_of_the_report(cli):
     assert cli("table", "[p + q + 1 > 0] and r", "--bipolar").out.startswith("y = [p + q > -1] and r\n")
-    assert cli("table", "signals 0, 1; [p + q >= 1] and r", "--bipolar").out.startswith("y = [p + q > -1] and r\n")
+    assert cli("table", "signals 0, 1; [p + q >= 1] and r", "--bipolar").out.startswith("y = [p + q >= 0] and r\n")
     assert cli("table", "signals -1, +1; [p + q >= 0] and r").out.startswith("y = [p + q >= 1] and r\n")
 
 
