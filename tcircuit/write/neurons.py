@@ -19,6 +19,7 @@ A network with registers is translated by its core, so one call of a model is on
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import ceil
@@ -29,9 +30,10 @@ from numpy.typing import NDArray
 
 from tcircuit.errors import InputError, LimitError
 from tcircuit.model.layering import layered
+from tcircuit.model.names import fresh
 from tcircuit.model.network import Network, Unit
 from tcircuit.write import WriteOptions, timing_of
-from tcircuit.write.folding import essential, reach
+from tcircuit.write.folding import Essential, reach
 
 MAX_ENTRIES = 1 << 26  # in all matrices together
 
@@ -56,6 +58,7 @@ class Form(NamedTuple):
 
 class Model(NamedTuple):
     layers: list[list[Form]]  # what each neuron applies the activation to
+    names: list[list[str]]  # a neuron that has a signal's name is above 1/2 just when that signal is 1
     outputs: list[Form]
     dtype: np.dtype[Any]
     slope: int | None
@@ -69,23 +72,27 @@ def units_by_layer(network: Network) -> list[list[Unit]]:
     return layers
 
 
-def translate(network: Network, layers: Sequence[Sequence[Unit]], activation: str) -> Model:
-    """The model of a folded network, whose units are given in layers."""
+def translate(network: Network, layers: Sequence[Sequence[Unit]], origins: Mapping[str, str], activation: str) -> Model:
+    """The model of a folded network, whose units are given in layers. A copy is named by its origin."""
     dtype, slope = _number_type([unit for layer in layers for unit in layer], activation)
     signals = {name: Form({k: 1}, 0) for k, name in enumerate(network.inputs)}
     signals |= {name: Form({}, 1 - threshold) for name, weights, threshold in network.units if not weights}
     neurons: list[list[Form]] = []
-    first = len(network.inputs)
+    names: list[list[str]] = []
+    first, taken = len(network.inputs), {*network.layers, *dict(network.outputs)}
     for layer in layers:
         forms: list[Form] = []
+        names.append([])
         fired = {}
         for unit in layer:
             k = first + len(forms)
+            names[-1].append(name := origins.get(unit.name, unit.name))
             if activation == "relu":
                 forms.append(_sum(unit, signals, 1, 1))
                 fired[unit.name] = Form({k: 1}, 0)
                 if sum(w for w in unit.weights.values() if w > 0) > unit.threshold:  # else the second is always 0
                     forms.append(_sum(unit, signals, 0, 1))
+                    names[-1].append(fresh(f"{name} (excess)", taken))
                     fired[unit.name] = Form({k: 1, k + 1: -1}, 0)
             else:
                 forms.append(_sum(unit, signals, 0.5, (slope or 1) / (2 if activation == "tanh" else 1)))
@@ -93,23 +100,32 @@ def translate(network: Network, layers: Sequence[Sequence[Unit]], activation: st
         signals |= fired
         neurons.append(forms)
         first += len(forms)
-    return Model(neurons, [signals[source] for _, source in network.outputs], dtype, slope)
+    return Model(neurons, names, [signals[source] for _, source in network.outputs], dtype, slope)
 
 
-def plain_model(network: Network, activation: str, notes: list[str]) -> Model:
+def plain_model(essential: Essential, activation: str, notes: list[str]) -> Model:
     """The model in which each layer reads only the one before, and the last has a unit for each output, in order."""
-    needed = essential(network)
+    needed, origins = essential.core, dict(essential.origins)
     # A copy bears as much noise as any unit whose weights are no heavier, so this keeps the network's tolerance.
-    lightest = min((max(map(abs, unit.weights.values())) for unit in needed.units if unit.weights), default=1)
+    heaviest = [max(map(abs, weights.values())) for name, weights, _ in needed.units if weights and name not in origins]
+    # A reader holds each probed unit back from the last layer, and is itself left out.
+    taken = set(needed.layers)
+    readers = {(reader := fresh(f"{name}?", taken)): Unit(reader, {name: 1}, 1) for name in essential.probed}
+    needed = replace(needed, units=(*needed.units, *readers.values()))
     try:
-        network = layered(needed, lightest if activation == "step" else 1)
+        network = layered(needed, min(heaviest, default=1) if activation == "step" else 1)
     except LimitError as error:
         raise InputError(f"{error}; {_KEEP_SKIPS}") from None
     if copies := network.size.units - needed.size.units:
         notes.append(f"plain layers have no skips, so the network was layered first; copy units added: {copies:,}")
     units = {unit.name: unit for unit in network.units}
     last = [units.get(source) or Unit(source, {source: 1}, 1) for _, source in network.outputs]
-    return translate(network, [*units_by_layer(network)[1:-1], last], activation)
+    for name, weights, _ in network.units:
+        if name not in taken:
+            (source,) = weights
+            origins[name] = origins.get(source, source)
+    hidden = [[unit for unit in layer if unit.name not in readers] for layer in units_by_layer(network)[1:-1]]
+    return translate(network, [*hidden, last], origins, activation)
 
 
 def plain_matrices(inputs: int, layers: Sequence[Sequence[Form]], dtype: np.dtype[Any]) -> list[Dense]:

@@ -9,6 +9,7 @@ delay is the registers. Without them the last neurons are the outputs. The shape
 They have no `Threshold`, Norse miscomputes a skipped layer, and snnTorch fails on a loop of only two nodes.
 """
 
+import json
 from io import BytesIO
 from itertools import pairwise
 from typing import Any
@@ -29,15 +30,20 @@ _STATE = "pass the state that the simulator returns to its next call"
 
 
 def graph(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
-    core, inputs, outputs = essential(network.core), len(network.inputs), len(network.outputs)
+    needed = essential(network)
+    core, inputs, outputs = needed.core, len(network.inputs), len(network.outputs)
     if heavy := [unit for unit in core.units if reach(unit) > _MOST_REACH]:
         raise InputError(
             f"the 32-bit floats of spiking simulators could get this network wrong: the weights of unit "
             f"{heavy[0].name!r} add up to more than {_MOST_REACH:,}; compile with a lower --max-weight"
         )
-    model = plain_model(core, "step", notes)
+    model = plain_model(needed, "step", notes)
     layers = plain_matrices(len(core.inputs), model.layers, model.dtype)
-    _invert(layers, [k - len(network.registers) for k, register in enumerate(network.registers) if register.initial])
+    names = [*model.names[:-1], [name for name, _ in core.outputs]]
+    inverted = [k - len(network.registers) for k, register in enumerate(network.registers) if register.initial]
+    _invert(layers, inverted)
+    for k in inverted:
+        names[-1][k] += " (inverted)"
 
     nodes = {"input": nir.Input(np.array([inputs]))}
     for k, (weight, bias) in enumerate(layers):
@@ -52,8 +58,8 @@ def graph(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
         chain, loop = [*chain, "readout"], [chain[-1], "next_state", "feedback", "neurons_0"]
     nodes["output"] = nir.Output(np.array([outputs]))
     edges = [*pairwise(loop), *pairwise([*chain, "output"])]  # Norse returns the node that it comes to last
-    file = BytesIO()
-    nir.write(file, nir.NIRGraph(nodes, edges, metadata=interface(network, _STATE, options, notes) | {"dt": _DT}))
+    file, fields = BytesIO(), {"dt": _DT, "neurons": json.dumps(names)}
+    nir.write(file, nir.NIRGraph(nodes, edges, metadata=interface(network, _STATE, options, notes) | fields))
     return file.getvalue()
 
 

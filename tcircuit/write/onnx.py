@@ -5,8 +5,10 @@ reads, so skips cost no copies, and a wide layer goes in blocks, so the file gro
 on the transposed batch, because onnxruntime gathers rows many times faster than columns.
 
 Registers add the input `state` and the output `next_state`, which are joined to the core's ports and cut off again.
+The activations of layer K are the tensor `layers.K`. It is no output of the graph, which would slow every call.
 """
 
+import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
@@ -38,18 +40,26 @@ class _Graph:
     def __init__(self, neurons: Model, starts: Sequence[int], is_transposed: bool, registers: int) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.hidden: list[ValueInfoProto] = []
         self.dtype, self.starts, self.is_transposed = neurons.dtype, starts, is_transposed
         self.registers = registers
         given = self._apply("Concat", "inputs", "state", axis=1) if registers else "inputs"
         self.layers = [self._convert(given, self.dtype)]
 
-    def add_layer(self, blocks: Sequence[_Block], activation: str) -> None:
+    def add_layer(self, blocks: Sequence[_Block], activation: str, is_hidden: bool) -> None:
         sums = self._join([self._linear(block) for block in blocks])
+        element = helper.np_dtype_to_tensor_dtype(self.dtype)
         if activation == "step":
             fired = self._apply("Greater", sums, self._constant("zero", np.zeros((), self.dtype)))
-            self.layers.append(self._apply("Cast", fired, to=helper.np_dtype_to_tensor_dtype(self.dtype)))
+            self._apply("Cast", fired, to=element)
         else:
-            self.layers.append(self._apply(activation.capitalize(), sums))
+            self._apply(activation.capitalize(), sums)
+        if is_hidden:
+            self.nodes[-1].output[0] = name = f"layers.{len(self.hidden)}"
+            width = sum(len(block.forms) for block in blocks)
+            shape: list[str | int] = [width, "batch"] if self.is_transposed else ["batch", width]
+            self.hidden.append(helper.make_tensor_value_info(name, element, shape))
+        self.layers.append(self.nodes[-1].output[0])
 
     def add_outputs(self, blocks: Sequence[_Block]) -> None:
         parts = [self._gather(block.reads) if _only_copies(block) else self._linear(block) for block in blocks]
@@ -61,7 +71,7 @@ class _Graph:
             # Rounded, the errors of sigmoid and tanh cannot build up from step to step.
             self.nodes.append(helper.make_node("Round", ["nearly_next_state"], ["next_state"]))
             return
-        if result == "inputs":
+        if result in ("inputs", *(layer.name for layer in self.hidden)):
             self._apply("Identity", result)
         self.nodes[-1].output[0] = "outputs"
 
@@ -106,32 +116,37 @@ class _Graph:
 
 
 def model(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
-    core, registers = essential(network.core), len(network.registers)
-    neurons = translate(core, units_by_layer(core)[1:], options.activation)
+    (core, _, origins), registers = essential(network), len(network.registers)
+    neurons = translate(core, units_by_layer(core)[1:], origins, options.activation)
     starts = [*accumulate([len(core.inputs), *map(len, neurons.layers)], initial=0)]
     layers = [*neurons.layers, neurons.outputs]
     plan = [[_Block(forms, range(*bounds))] for forms, bounds in zip(layers, pairwise(starts), strict=True)]
-    is_chain = all(_suffices(blocks[0]) for blocks in plan)
+    is_chain = not core.inputs or all(_suffices(blocks[0]) for blocks in plan)
     if not is_chain:
         plan = list(map(_blocks, layers))
     shapes = [(len(forms), len(reads)) for blocks in plan for forms, reads in blocks]
     check_size(shapes, neurons.dtype, "compile with --max-fanin, or write .json")
 
     graph = _Graph(neurons, starts, not is_chain, registers)
-    for blocks in plan[:-1]:
-        graph.add_layer(blocks, options.activation)
+    results = [name for name, _ in core.outputs]
+    ends_in_outputs = neurons.names[-1:] == [results] and all(name == source for name, source in core.outputs)
+    hidden = neurons.names[:-1] if ends_in_outputs and all(map(_only_copies, plan[-1])) else neurons.names
+    for k, blocks in enumerate(plan[:-1]):
+        graph.add_layer(blocks, options.activation, k < len(hidden))
     graph.add_outputs(plan[-1])
     inputs, outputs = [_port("inputs", len(network.inputs))], [_port("outputs", len(network.outputs))]
     if registers:
         inputs.append(_port("state", registers))
         outputs.append(_port("next_state", registers))
     proto = helper.make_model(
-        helper.make_graph(graph.nodes, options.title, inputs, outputs, graph.constants),
+        helper.make_graph(graph.nodes, options.title, inputs, outputs, graph.constants, value_info=graph.hidden),
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
         producer_name="tcircuit",
     )
-    helper.set_model_props(proto, interface(network, _STATE, options, notes) | arithmetic(neurons, options, notes))
+    fields = interface(network, _STATE, options, notes) | arithmetic(neurons, options, notes)
+    fields |= {"neurons": json.dumps([*hidden, results]), "batch_axis": str(int(graph.is_transposed))}
+    helper.set_model_props(proto, fields)
     return bytes(proto.SerializeToString())
 
 

@@ -6,6 +6,7 @@ from safetensors.numpy import save
 
 from tcircuit.model.network import Network
 from tcircuit.write import WriteOptions
+from tcircuit.write.folding import essential
 from tcircuit.write.neurons import Form, arithmetic, interface, plain_matrices, plain_model
 
 _READOUT_GAIN = {"relu": 1, "tanh": 4}  # tanh(0) is 0 and tanh(4) is all but 1
@@ -16,8 +17,8 @@ _STATE = (
 
 
 def tensors(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
-    core = network.core
-    model = plain_model(core, options.activation, notes)
+    needed = essential(network)
+    core, model = needed.core, plain_model(needed, options.activation, notes)
     layers = model.layers
     if gain := _READOUT_GAIN.get(options.activation):  # these neurons are not yet 0 or 1
         layers = [*layers, [Form({k: gain * w for k, w in ws.items()}, gain * bias) for ws, bias in model.outputs]]
@@ -25,7 +26,9 @@ def tensors(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     for k, dense in enumerate(plain_matrices(len(core.inputs), layers, model.dtype)):
         arrays[f"layers.{k}.weight"], arrays[f"layers.{k}.bias"] = dense
     fields = arithmetic(model, options, notes) | interface(network, _STATE, options, notes)
-    columns = {"inputs": json.dumps(core.inputs), "outputs": json.dumps([name for name, _ in core.outputs])}
+    outputs = [name for name, _ in core.outputs]
+    names = {"inputs": core.inputs, "outputs": outputs, "neurons": [*model.names[: len(layers) - 1], outputs]}
+    columns = {key: json.dumps(value) for key, value in names.items()}
     return _with_sorted_header(save(arrays, fields | columns | {"layers": str(len(layers))}))
 
 

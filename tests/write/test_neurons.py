@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from consumers import ACTIVATIONS, in_linear_layers, in_onnxruntime, onnx_session, tensors_of
-from networks import EVERY_KIND, FULL_ADDER, XOR, build, outputs_on, random_network, some_rows, vote
+from networks import EVERY_KIND, FULL_ADDER, XOR, build, outputs_on, random_network, signals_on, some_rows, vote
 from stateful import TICKED, WITH_STATE, some_steps, ticks_of
 
 import tcircuit
@@ -93,6 +93,87 @@ def test_onnx_ports(tmp_path):
 def test_layered_network_is_a_plain_chain_in_onnx(tmp_path):
     XOR.save(tmp_path / "n.onnx", activation="sigmoid")
     assert [node.op_type for node in onnx.load(tmp_path / "n.onnx").graph.node] == ["Gemm", "Sigmoid"] * 2
+
+
+def activations_in_linear_layers(path, rows):
+    (metadata, layers), found = tensors_of(path), [rows]
+    for weight, bias in layers:
+        found.append(ACTIVATIONS[metadata["activation"]](found[-1].astype(weight.dtype) @ weight.T + bias))
+    return json.loads(metadata["neurons"]), found[1:]
+
+
+def activations_in_onnxruntime(path, rows):
+    model = onnx.load(path)
+    model.graph.output.extend(model.graph.value_info)
+    onnx.save(model, path)
+    metadata = (session := onnx_session(path)).get_modelmeta().custom_metadata_map
+    names, ports = json.loads(metadata["neurons"]), [port.name for port in session.get_inputs()]
+    given = dict(zip(ports, np.hsplit(rows.astype(np.float32), [len(json.loads(metadata["inputs"]))]), strict=False))
+    hidden = [f"layers.{k}" for k in range(len(names) - 1)]
+    found = session.run([*hidden, *["outputs", "next_state"][: len(ports)]], given)
+    layers = [np.moveaxis(x, int(metadata["batch_axis"]), 0) for x in found[: len(hidden)]]
+    return names, [*layers, np.hstack(found[len(hidden) :])]
+
+
+def named_signals(network, path, activation):
+    """Checks each neuron against its name, and returns the signals that have one."""
+    core, rows, seen = network.core, some_rows(network.core, 40), set()
+    network.save(path, activation=activation)
+    names, layers = (activations_in_onnxruntime if path.suffix == ".onnx" else activations_in_linear_layers)(path, rows)
+    signals = [signals_on(core, row) for row in rows]
+    assert names[-1] == [name for name, _ in core.outputs]
+    assert (layers[-1] > 0.5).tolist() == outputs_on(core, rows)
+    for row_names, layer in zip(names[:-1], layers[:-1], strict=True):
+        for k, (name, column) in enumerate(zip(row_names, layer.T, strict=True)):
+            if name in core.layers:
+                assert (column > 0.5).tolist() == [values[name] for values in signals]
+                seen.add(name)
+            else:
+                assert (activation, name.rstrip("_")) == ("relu", f"{row_names[k - 1]} (excess)")
+                assert (layer[:, k - 1] - column).tolist() == [values[row_names[k - 1]] for values in signals]
+    return seen | {name for name, source in core.outputs if name == source}
+
+
+NAMED = {
+    **{f"random {seed}": random_network(seed, units=8 + 3 * seed) for seed in range(5)},
+    **{kind: EVERY_KIND[kind] for kind in ("xor", "corners", "wire")},
+    "deeper than the outputs": build("ab", {"y": ({"a": 1, "b": 1}, 2), "n": ({"y": -1}, 0), "m": ({"n": 1}, 1)}, "y"),
+    "no inputs": build([], {"on": ({}, 0), "off": ({}, 1)}, ["on"]),
+    "a wire and a constant": build("a", {"on": ({}, 0)}, "a"),
+    "float64": build("ab", {"h": ({"a": 2**24 + 1, "b": -(2**24)}, 1), "h (excess)": ({"a": 1}, 1)}, {"y": "h"}),
+    "ticked": TICKED,
+}
+
+
+@every_format
+@every_activation
+@pytest.mark.parametrize("kind", NAMED)
+def test_each_neuron_holds_what_it_is_named(tmp_path, kind, activation, suffix):
+    core = NAMED[kind].core
+    read = {source for unit in core.units for source in unit.weights} | {source for _, source in core.outputs}
+    assert {unit.name for unit in core.units} - read <= named_signals(NAMED[kind], tmp_path / f"n{suffix}", activation)
+
+
+@every_format
+@pytest.mark.parametrize("layered", [False, True])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "output y; p = a xor b; k[0] = not y; k[1] = a and not a; k[2] = c; y = p xor c",
+        "output y; p = a xor q(t); q(t+1) = p; y = q(t); k[0] = a and not a; r(t+1) = k[0]; k[1] = y; k[2] = r(t)",
+    ],
+)
+def test_kept_signals_are_neurons(tmp_path, formula, layered, suffix):
+    """Also where a register reads one, so that its row in the last layer has another name."""
+    tcircuit.compile(formula, keep=["p", "k"], layered=layered, effort="fast").save(tmp_path / "n.json")
+    found = named_signals(tcircuit.load(tmp_path / "n.json"), tmp_path / f"n{suffix}", "step")
+    assert {"p", "k[0]", "k[1]", "k[2]"} <= found
+
+
+def test_a_copy_has_the_name_of_its_signal(tmp_path):
+    FULL_ADDER.save(tmp_path / "n.safetensors")
+    names = json.loads(tensors_of(tmp_path / "n.safetensors")[0]["neurons"])
+    assert names == [["carry", "a", "b", "cin"], ["sum", "carry"]]
 
 
 def test_wide_layer_stays_small_in_onnx(tmp_path):

@@ -81,6 +81,13 @@ def test_metadata_has_the_names(tmp_path):
     assert found == [["x"], ["y"], names, initial]
 
 
+def test_neurons_are_named(tmp_path):
+    assert json.loads(written(XOR, tmp_path).metadata["neurons"]) == [["h1", "h2"], ["y"]]
+    network = counter(3, 5)
+    last = json.loads(written(network, tmp_path).metadata["neurons"])[-1]
+    assert last[-3:] == [f"{name}_next{' (inverted)' * initial}" for name, _, initial in network.registers]
+
+
 def test_float32_is_exact_or_refused(tmp_path):
     def fine_difference(size):
         return build("ab", {"y": ({"a": size + 1, "b": -size}, 1)}, "y")
