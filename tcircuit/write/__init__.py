@@ -25,7 +25,9 @@ class WriteOptions:
     show: Show = option("bias", "how to show a unit (default: %(default)s)")
     bipolar: bool = False  # declared with the options of reading
     activation: Activation = option("step", "for .onnx and .safetensors")
+    sums: bool = option(False, "give a truth table a column for each unit's sum")
     title: str = "network"  # what a module, model or page is called: its file's name, once there is a file
+    origin: str = ""  # what a page gives as the source: a formula, or the name of a file
 
     def __post_init__(self) -> None:
         check(self)
