@@ -2,11 +2,12 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 from pathlib import Path
 
 from tcircuit import progress
 from tcircuit.cli import options, report
-from tcircuit.cli.console import count, print_json, say
+from tcircuit.cli.console import count, fits, print_json, say
 from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
@@ -15,6 +16,8 @@ from tcircuit.model.options import chosen
 from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.synth.flow import synthesize
 from tcircuit.synth.options import Options
+from tcircuit.units.display import Display
+from tcircuit.units.sums import sums_in_words
 
 _MOST_TABLE_INPUTS = 6  # without --full
 _MOST_TABLE_COLUMNS = 32
@@ -69,9 +72,13 @@ def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
     inputs = len(network.inputs) + len(network.registers)
     is_small = inputs <= _MOST_TABLE_INPUTS and inputs + listed <= _MOST_TABLE_COLUMNS
     if not network.timing and (is_small or (args.full and inputs <= TABLE_INPUTS)):
-        for block in report.table_lines(network, 1 << inputs, bipolar=args.bipolar):
-            say(block)
-        say()
+        sums = Display(network.core, args.show, args.bipolar) if args.sums else None
+        blocks = report.table_lines(network, 1 << inputs, bipolar=args.bipolar, sums=sums)
+        header = next(blocks)
+        if args.full or sums or fits(header.split("\n")):
+            for block in chain([header], blocks):
+                say(block, wrap=False)
+            say(*[sums_in_words(sums)] if sums else [], "")
     say(report.size_line(network) + " Add --full to list the units." * (not is_listed))
 
     if network.timing:

@@ -8,6 +8,7 @@ import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from typing import TYPE_CHECKING, ClassVar, Self
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _IN_ASCII = str.maketrans({"α": "alpha", "β": "beta", "²": "^2", "·": "*", "×": "*"})
+_PIPE_WIDTH, _LEAST_WIDTH, _LEAST_WRAPPED = 100, 40, 16
 _QUIET_SECONDS, _FRAME_SECONDS = 1.0, 0.2
 
 
@@ -31,11 +33,17 @@ def _escaped(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def say(*lines: str) -> None:
-    """Print results to standard output. With no argument, an empty line."""
+def say(*lines: str, wrap: bool = True) -> None:
+    """Print results to standard output. With no argument, an empty line.
+
+    On a terminal, a line that is too long breaks between words. In a pipe it stays whole, for grep.
+    """
+    text = _escaped("\n".join(lines))
+    if wrap and (room := terminal_width()):
+        text = "\n".join(_wrapped(line, room) for line in text.split("\n"))
     with Reporter.hidden(for_good=True):
         try:
-            print(_escaped("\n".join(lines)), flush=True)
+            print(text, flush=True)
         except OSError as error:
             raise StandardOutputError(*error.args) from None
 
@@ -59,7 +67,7 @@ def typeset(prose: str) -> str:
 def print_json(value: object) -> None:
     import json
 
-    say(json.dumps(value))
+    say(json.dumps(value), wrap=False)
 
 
 def width(text: str) -> int:
@@ -69,16 +77,75 @@ def width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def columns(rows: Iterable[Sequence[object]], *, right: Sequence[int] = ()) -> list[str]:
-    """Rows of cells as aligned lines. The columns numbered in `right` are aligned to the right."""
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+def terminal_width() -> int | None:
+    """That of COLUMNS, or else of the terminal if standard output is one."""
+    with suppress(AttributeError, OSError, ValueError):
+        if cells := int(os.environ.get("COLUMNS") or os.get_terminal_size(sys.stdout.fileno()).columns):
+            return max(cells, _LEAST_WIDTH)
+    return None
+
+
+def line_width() -> int:
+    """What a report is laid out for."""
+    return terminal_width() or _PIPE_WIDTH
+
+
+def fits(lines: Iterable[str]) -> bool:
+    return max(map(width, lines), default=0) <= line_width()
+
+
+def _wrapped(line: str, room: int) -> str:
+    if width(line) <= room:
+        return line
+    indent = line[: len(line) - len(line.lstrip(" "))]
+    return "\n".join(indent + part for part in _filled(line.lstrip(" ").split(" "), room - len(indent)))
+
+
+def _filled(words: Iterable[str], room: int) -> list[str]:
+    """Lines of as many words as fit, with a blank between two."""
+    lines, used = [list[str]()], 0
+    for word in words:
+        if used and word and used + width(word.rstrip(" ")) > room:
+            lines.append([])
+            used = 0
+        lines[-1].append(word)
+        used += width(word) + 1
+    return [" ".join(line).rstrip(" ") for line in lines]
+
+
+def columns(rows: Iterable[Sequence[object]], *, right: Sequence[int] = (), wrap: Sequence[int] = ()) -> list[str]:
+    """Rows of cells as aligned lines. The columns numbered in `right` are aligned to the right.
+
+    Those in `wrap` take more lines where the width demands it. They break at blanks or, in a list, between its items.
+    """
+
+    lines = _broken(rows, wrap) if wrap else [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
 
     def pad(k: int, cell: str) -> str:
         blanks = " " * (widths[k] - width(cell))
         return blanks + cell if k in right else cell + blanks
 
-    return ["  ".join(pad(k, cell) for k, cell in enumerate(row)).rstrip() for row in cells]
+    return ["  ".join(pad(k, cell) for k, cell in enumerate(line)).rstrip() for line in lines]
+
+
+def _broken(rows: Iterable[Sequence[object]], wrap: Sequence[int]) -> list[list[str]]:
+    """The cells of each line. The widest column gives way first."""
+
+    def words(k: int, cell: object) -> list[str]:
+        parts = cell if isinstance(cell, list) else str(cell).split(" ") if k in wrap else [str(cell)]
+        return list(map(printable, parts))
+
+    cells, most = [[words(k, cell) for k, cell in enumerate(row)] for row in rows], line_width()
+    if not cells:
+        return []
+    rooms = [
+        min(most, max(width(" ".join(cell).rstrip(" ")) for cell in column)) for column in zip(*cells, strict=True)
+    ]
+    least = {k: max([_LEAST_WRAPPED, *(width(word.rstrip(" ")) for row in cells for word in row[k])]) for k in wrap}
+    while sum(rooms) + 2 * len(rooms) - 2 > most and (loose := [k for k in wrap if rooms[k] > least[k]]):
+        rooms[max(loose, key=rooms.__getitem__)] -= 1
+    return [list(line) for row in cells for line in zip_longest(*map(_filled, row, rooms), fillvalue="")]
 
 
 def count(number: int, noun: str) -> str:

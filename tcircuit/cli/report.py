@@ -5,19 +5,24 @@ from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tcircuit.cli.console import columns, count, printable, say, shorten, width
+from tcircuit.cli.console import columns, count, fits, printable, say, shorten, terminal_width, width
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.evaluation import all_rows
-from tcircuit.model.network import Network, Unit
+from tcircuit.model.network import Network
 from tcircuit.model.state import Timing
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
-from tcircuit.units.describe import formula_of, numbers_of, quote
+from tcircuit.units.describe import quote, words_of
+from tcircuit.units.display import Display
+from tcircuit.units.sums import check_size, sum_columns
 from tcircuit.units.witness import Witness
 
 MOST_UNITS = 40  # listed without --full
 _MOST_STATEMENTS = 20
-_MOST_WIRES = 12  # of one unit
+_MOST_WIRES, _LONGEST_WORDS = 24, 200  # of one unit
+_WIDEST_ALIGNED = 16  # of items that are padded to stand under each other
+_WRAPPED = "computes", "weights"
 _BLOCK_CELLS = 1 << 22
 
 
@@ -37,58 +42,115 @@ def say_written(paths: Sequence[Path]) -> None:
 
 
 def unit_lines(network: Network, show: str = "bias", bipolar: bool = False, full: bool = False) -> list[str]:
-    """A line for each unit and register, the outputs that are not signals of their own name, and the firing rule."""
-
-    def meaning(unit: Unit) -> str:
-        formula = formula_of(unit, bipolar)
-        return formula if full else shorten(formula, 48)
-
-    wires = [[f"{quote(name)} {weight:+}" for name, weight in unit.weights.items()] for unit in network.units]
-    shown = [terms if full or len(terms) <= _MOST_WIRES else terms[: _MOST_WIRES // 2] for terms in wires]
-    cell = max((width(term) for terms in shown for term in terms), default=0)
-    rows: list[list[object]] = [["unit", "layer", "computes", "weights", show]]
-    for unit, terms in zip(network.units, shown, strict=True):
-        weights = "  ".join(term + " " * (cell - width(term)) for term in terms)
-        if len(terms) < len(unit.weights):
-            weights += f"  and {len(unit.weights) - len(terms):,} more"
-        rows.append(
-            [quote(unit.name), network.layers[unit.name], meaning(unit), weights, numbers_of(unit, show, bipolar)]
-        )
-    lines = columns(rows) if network.units else []
-    for name, source, initial in network.registers:
-        start = row_cells(str(initial), [bipolar])[0]
-        lines.append(f"Register {quote(name)} starts at {start}, and then holds the last {quote(source)}.")
-    lines += [f"Output {quote(name)} is {quote(source)}." for name, source in network.outputs if name != source]
-    rule = "bias + weighted sum > 0" if show == "bias" else "weighted sum >= threshold"
+    """The units and their firing rule, the registers, and the outputs that are not signals of their own name."""
+    display, lines = Display(network, show, bipolar), []
     if network.units:
-        lines.append(f"A unit gives +1 when {rule}, and otherwise -1." if bipolar else f"A unit fires when {rule}.")
+        rule = "A unit gives +1 when {}, and otherwise -1." if display.bipolar else "A unit fires when {}."
+        rounded = " Numbers are rounded." * (display.spelling == "rounded")
+        lines += [*_units(display, full), rule.format(display.condition) + rounded]
+    if network.registers:
+        starts = [[f"{quote(n)} <- {quote(s)}" for n, s, initial in network.registers if initial == k] for k in (0, 1)]
+        rows = zip(row_cells("01", [display.bipolar] * 2), _aligned(starts), strict=True)
+        heading = "starts at", ["register <- its next value"]
+        lines += [""] * bool(lines) + columns([heading, *(row for row in rows if row[1])], wrap=[1])
+    return lines + [f"Output {quote(name)} is {quote(source)}." for name, source in network.outputs if name != source]
+
+
+def _units(display: Display, full: bool) -> list[str]:
+    """A table or, if the names are too long for one, a paragraph for each unit."""
+    network, units = display.network, display.network.units
+    wires = [[f"{quote(s)} {display.spell(w, True)}" for s, w in display.numbers(u).weights.items()] for u in units]
+    shown = [terms if full or len(terms) <= _MOST_WIRES else terms[: _MOST_WIRES // 2] for terms in wires]
+    weights = [
+        terms + [f"and {len(every) - len(terms):,} more"] * (len(every) > len(terms))
+        for terms, every in zip(_aligned(shown), wires, strict=True)
+    ]
+    words = [words_of(unit) or "" for unit in units]
+    table: dict[str, Sequence[object]] = {
+        "unit": [quote(unit.name) for unit in units],
+        "layer": [str(network.layers[unit.name]) for unit in units],
+        "computes": words if full else [shorten(text, _LONGEST_WORDS) for text in words],
+        "weights": weights,
+        display.show: list(map(display.level, units)),
+        "fires on": list(map(display.sign, units)) if len(display.signs) > 1 else [],
+    }
+    table = {heading: cells for heading, cells in table.items() if any(cells)}
+    rows = list(zip(*table.values(), strict=True))
+    lines = columns([list(table), *rows], wrap=[k for k, name in enumerate(table) if name in _WRAPPED])
+    if fits(lines):
+        return lines
+    lines = []
+    for name, *cells in rows:
+        parts = [(heading, cell) for heading, cell in zip(list(table)[1:], cells, strict=True) if cell]
+        lines.append(f"{name}: {', '.join(f'{heading} {cell}' for heading, cell in parts if heading not in _WRAPPED)}")
+        lines += columns(([f"  {heading:8}", cell] for heading, cell in parts if heading in _WRAPPED), wrap=[1])
     return lines
 
 
-def table_lines(source: Circuit | Network, rows: int, hidden: bool = True, bipolar: bool = False) -> Iterator[str]:
-    """The header, then the first `rows` rows of the truth table in blocks of lines. With registers, the core's."""
+def _aligned(lists: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The items with room after each, and all of one width unless some are long."""
+    widest = max((width(item) for items in lists for item in items), default=0)
+    is_even = widest <= _WIDEST_ALIGNED
+    return [[item + " " * (1 + is_even * (widest - width(item))) for item in items] for items in lists]
+
+
+def table_lines(
+    source: Circuit | Network, rows: int, hidden: bool = True, bipolar: bool = False, sums: Display | None = None
+) -> Iterator[str]:
+    """The header, then the first `rows` rows of the truth table in blocks of lines. With registers, the core's.
+
+    With `sums`, the units' sums stand after the inputs.
+    """
     source = source.core
     inputs = len(source.inputs)
-    groups = [group for group in (source.inputs, hidden_names(source) * hidden, output_names(source)) if group]
-    names = [[printable(name) for name in group] for group in groups]
-    cells = [[" " * (1 + bipolar - width(name)) + name for name in group] for group in names]
-    yield " | ".join(map(" ".join, cells))
-
-    blank = " | ".join(" ".join(" " * width(cell) for cell in group) for group in cells) + "\n"
-    steps = [width(cell) + (3 if k == 0 else 1) for group in cells for k, cell in enumerate(group)]
-    places = np.array(list(accumulate(steps)), np.intp) - 4  # of each column's last character
     counted = min(inputs, rows.bit_length())  # the inputs before these are 0 on every row shown
+
+    def given(start: int, stop: int) -> NDArray[np.int8]:
+        return np.pad(all_rows(counted, start, stop), ((0, 0), (inputs - counted, 0)))
+
+    if sums:
+        check_size(sums, rows)
+    totals = sum_columns(sums, given(0, rows)) if sums else {}
+    groups = source.inputs, list(totals), hidden_names(source) * hidden, output_names(source)
+    least = [1 + bipolar] * (sum(map(len, groups)) - len(totals))
+    least[inputs:inputs] = sizes = [max(map(len, cells)) for cells in totals.values()]
+    header, blank, ends = _layout([group for group in groups if group], least)
+    yield header
+
+    places = np.array(ends[:inputs] + ends[inputs + len(totals) :], np.intp) - 1  # of each bit
     block = max(1, _BLOCK_CELLS // len(blank))
     for start in range(0, rows, block):
-        stop = min(rows, start + block)
-        given = np.zeros((stop - start, inputs), np.int8)
-        given[:, inputs - counted :] = all_rows(counted, start, stop)
-        values = np.hstack([given, values_on(source, given, hidden)])
+        bits = given(start, min(rows, start + block))
+        values = np.hstack([bits, values_on(source, bits, hidden)])
         text = np.tile(np.frombuffer(blank.encode(), np.uint8), (len(values), 1))
         text[:, places] = spell(np.maximum(values, 1) if bipolar else values)
         if bipolar:
             text[:, places - 1] = np.frombuffer(b"-+ ", np.uint8)[values]
+        for cells, size, end in zip(totals.values(), sizes, ends[inputs:], strict=False):
+            column = "".join(cell.rjust(size) for cell in cells[start : start + block])
+            text[:, end - size : end] = np.frombuffer(column.encode(), np.uint8).reshape(-1, size)
         yield text.tobytes()[:-1].decode()
+
+
+def _layout(groups: Sequence[Sequence[str]], least: Sequence[int]) -> tuple[str, str, list[int]]:
+    """The header, an empty row, and where each column ends. Names too long for the terminal stand on stairs."""
+    names = [printable(name) for group in groups for name in group]
+    gaps = [" " if k else " | " * (g > 0) for g, group in enumerate(groups) for k in range(len(group))]
+
+    def placed(sizes: Sequence[int]) -> tuple[str, list[int]]:
+        cells = [gap + " " * size for gap, size in zip(gaps, sizes, strict=True)]
+        return "".join(cells) + "\n", list(accumulate(map(len, cells)))
+
+    sizes = list(map(max, least, map(width, names)))
+    header = "".join(
+        gap + " " * (size - width(name)) + name for gap, size, name in zip(gaps, sizes, names, strict=True)
+    )
+    if terminal_width() and not fits([header]) and fits([" " * 2 * len(names)]):
+        blank, ends = placed(least)
+        posts = "".join("." if k + 1 in ends else " " for k in range(ends[-1]))
+        if fits(stairs := [posts[: end - 1] + name for end, name in zip(ends, names, strict=True)]):
+            return "\n".join(stairs), blank, ends
+    return header, *placed(sizes)
 
 
 def row_cells(row: str, bipolar: Sequence[bool]) -> list[str]:

@@ -12,6 +12,10 @@ from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network
 from tcircuit.model.state.machine import Machine
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
+from tcircuit.units.display import Display
+from tcircuit.units.display import spell as spell_number
+from tcircuit.units.sums import check_size, sums_in_words, sums_on
+from tcircuit.write import WriteOptions
 from tcircuit.write.table import state_in_words
 
 _MOST_ROWS, _ROWS_OF_EXCERPT = 256, 16
@@ -22,10 +26,14 @@ _MOST_JSON_CELLS = 1 << 27
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_source(parser)
+    showing = [field for field in options.declared(WriteOptions) if field.name in ("show", "sums")]
+    options.add_options(parser.add_argument_group("showing"), showing)
 
 
 def run(args: Namespace) -> int:
     source = options.read(args)
+    if args.sums and not isinstance(source, Network):
+        raise InputError("--sums takes a saved or typed network, and this source is logic; use tcircuit compile --sums")
     if isinstance(source, Circuit) and source.machine:
         _say_machine(source, source.machine, args)
         return 0
@@ -35,21 +43,25 @@ def run(args: Namespace) -> int:
         most = f"{_MOST_INPUTS} inputs{' and registers' * bool(source.registers)}"
         raise InputError(f"a whole table may have {most}, not {inputs:,}; use tcircuit run for some rows")
     with_hidden = args.full or hidden <= _MOST_HIDDEN
+    display = Display(core, args.show, args.bipolar) if isinstance(core, Network) else None
+    bipolar, sums = display.bipolar if display else args.bipolar, display if args.sums else None
     if args.json:
-        print_json(_as_json(source, with_hidden))
+        print_json(_as_json(source, with_hidden) | (_sums_as_json(sums) if sums else {}))
         return 0
     report.say_reading(source, args.full)
     rows = 1 << inputs if args.full or 1 << inputs <= _MOST_ROWS else _ROWS_OF_EXCERPT
-    for block in report.table_lines(core, rows, with_hidden, args.bipolar):
-        say(block)
+    for block in report.table_lines(core, rows, with_hidden, bipolar, sums):
+        say(block, wrap=False)
     if inputs > _MOST_INPUTS:
         say(f"... the first {rows} of 2^{inputs} rows. Use tcircuit run for others.")
     elif rows < 1 << inputs:
         say(f"... the first {rows} of {1 << inputs:,} rows. Add --full for all of them.")
     if not with_hidden:
         say(f"Add --full for the columns of {count(hidden, 'hidden unit')}.")
+    if sums:
+        say(sums_in_words(sums))
     if source.registers:
-        say(state_in_words(source, args.bipolar))
+        say(state_in_words(source, bipolar))
     return 0
 
 
@@ -72,10 +84,19 @@ def _say_machine(circuit: Circuit, machine: Machine, args: Namespace) -> None:
         [*(signs.get(bit, bit) for bit in given), state, "|", *(signs.get(bit, bit) for bit in values), after or "-"]
         for given, state, values, after in shown
     ]
-    say(*columns([[*circuit.inputs, "state", "|", *circuit.outputs, "next"], *cells]))
+    say(*columns([[*circuit.inputs, "state", "|", *circuit.outputs, "next"], *cells]), wrap=False)
     if len(shown) < len(rows):
         say(f"... the first {len(shown)} of {len(rows):,} rows. Add --full for all of them.")
     say(f"The machine has {count(len(machine.states), 'state')}, and starts in {printable(machine.states[0])}.")
+
+
+def _sums_as_json(display: Display) -> dict[str, object]:
+    """Exact, as strings that `fractions.Fraction` reads."""
+    inputs = len(display.network.inputs)
+    check_size(display, 1 << inputs)
+    spelling = "fraction" if display.spelling == "fraction" else "decimal"
+    sums = sums_on(display, all_rows(inputs))
+    return {"sums": {name: [spell_number(total, spelling) for total in totals] for name, totals in sums.items()}}
 
 
 def _as_json(source: Circuit | Network, with_hidden: bool) -> dict[str, object]:

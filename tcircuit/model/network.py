@@ -252,11 +252,12 @@ class Network:
         show: Show = "bias",
         bipolar: bool = False,
         activation: Activation = "step",
+        sums: bool = False,
     ) -> list[str]:
         """Write each file in the format of its extension, all of them or none. Returns notes on what was written."""
         from tcircuit import write
 
-        return write.save_all(self, paths, write.WriteOptions(only, show, bipolar, activation))
+        return write.save_all(self, paths, write.WriteOptions(only, show, bipolar, activation, sums))
 
     def _repr_svg_(self) -> str | None:
         """The diagram, for Jupyter, which shows the repr instead when there is too much to draw."""

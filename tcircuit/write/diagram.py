@@ -20,7 +20,8 @@ from tcircuit.errors import InputError
 from tcircuit.model.names import shown
 from tcircuit.model.network import Network, Unit
 from tcircuit.model.state import Register
-from tcircuit.units.describe import comparison_of, formula_of, numbers_of, rule_of
+from tcircuit.units.describe import words_of
+from tcircuit.units.display import Display
 from tcircuit.write import WriteOptions, timing_of
 from tcircuit.write.layout import PITCH, render
 
@@ -37,6 +38,7 @@ _EDGE = _FONT | {"fontsize": "13", "penwidth": "1.4", "arrowsize": "0.75", "colo
 _INHIBITING = {"style": "dashed", "arrowhead": "odot", "color": _RED, "fontcolor": _RED}
 _DELAY = {"shape": "rect", "style": "filled", "color": _GREEN, "fillcolor": "#eaf6ee", "margin": "0.1,0.04"}
 _LINE = 26  # characters
+_MOST_ORDERED = 12  # nodes of a column. Among more, few crossings matter more than their order
 _DPI, _MOST_PIXELS = 200, 6_000
 
 
@@ -98,9 +100,10 @@ def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple
             f"would be too large to read; {cure} .html or .graphml"
         )
     graph, (column_of, last, loops) = network.graph, _plan(network)
+    display = Display(network, options.show, options.bipolar)
     ids = {name: f"n{k}" for k, name in enumerate(graph)}
     picture = graphviz.Digraph("network")
-    picture.attr(label=f"<<br/>{_caption(network, options)}>", **_GRAPH, **settings)
+    picture.attr(label=f"<<br/>{_caption(display)}>", **_GRAPH, **settings)
     picture.attr("node", **_NODE)
     picture.attr("edge", **_EDGE)
     columns: list[list[str]] = [[] for _ in range(last + 1)]
@@ -114,31 +117,34 @@ def _describe(network: Network, options: WriteOptions, **settings: str) -> tuple
     for name in network.inputs:
         add(ids[name], 0, _bold(name), fillcolor="white", **look)
     for register in network.registers:
-        add(ids[register.name], column_of[register.name], _delay_label(register, options), **_DELAY)
+        add(ids[register.name], column_of[register.name], _delay_label(register, display), **_DELAY)
     for unit in network.units:
         height = (PITCH * len(unit.weights) + 8) / 72
-        add(ids[unit.name], column_of[unit.name], _label(unit, options), height=f"{height:.2f}", margin="0.16,0.05")
+        add(ids[unit.name], column_of[unit.name], _label(unit, display), height=f"{height:.2f}", margin="0.16,0.05")
     for k, (name, source) in enumerate(network.outputs):
         add(f"o{k}", -1, _bold(name), shape="plaintext", style="rounded", width="0", height="0.35", margin="0.08,0")
         span = last - column_of[source]
         picture.edge(ids[source], f"o{k}", id=f"{ids[source]}-o{k}", minlen=str(span), color=_INK)
-    for source, name, wire in graph.edges(data=True):
+    weights = {unit.name: display.numbers(unit).weights for unit in network.units}
+    for source, name in graph.edges:
         tail, head, span = ids[source], ids[name], column_of[name] - column_of[source]
-        if "weight" in wire:
-            look = {"label": _typeset(f"{wire['weight']:+}"), **(_INHIBITING if wire["weight"] < 0 else {})}
+        if name in weights:
+            weight = weights[name][source]
+            look = {"label": _typeset(display.spell(weight, signed=True)), **(_INHIBITING if weight < 0 else {})}
         else:
             look = {"color": _GREEN}
         place = {"constraint": "false"} if name in loops else {"minlen": str(span)}
         picture.edge(tail, head, id=f"{tail}-{head}", **place, **look)
     for column in columns:
         picture.body.append(f"\t{{rank=same {' '.join(column)}}}\n")
-    for upper, lower in pairwise(columns[0]):  # keeps the inputs in their order
-        picture.edge(upper, lower, style="invis")
+    for column in (columns[0], *(column for column in columns[1:-1] if len(column) <= _MOST_ORDERED)):
+        for upper, lower in pairwise(column):  # keeps them in the order of the reports
+            picture.edge(upper, lower, style="invis")
     return picture.source, columns
 
 
-def _caption(network: Network, options: WriteOptions) -> str:
-    lines = [rule_of(options.show, options.bipolar)]
+def _caption(display: Display) -> str:
+    network, lines = display.network, [display.rule]
     if network.registers:
         lines.append(f"A delay gives what it was given one {'tick' if network.timing else 'step'} before.")
     if network.timing:
@@ -150,16 +156,18 @@ def _bold(name: str) -> str:
     return f"<b>{_lines(shown(name), max(_LINE, 2 * isqrt(len(name))))}</b>"
 
 
-def _label(unit: Unit, options: WriteOptions) -> str:
-    number = _typeset(numbers_of(unit, options.show, options.bipolar))
-    meaning = formula_of(unit, options.bipolar)
-    if len(meaning) > 2 * _LINE:
-        meaning = min(meaning, comparison_of(unit, options.bipolar), key=len)
-    return _stacked(_bold(unit.name), _small(meaning, _LINE + 4), _lines(f"{options.show} {number}"))
+def _label(unit: Unit, display: Display) -> str:
+    """What the unit computes is given if it is short, since the wires have its numbers anyway."""
+    words = words_of(unit)
+    rows = [_small(words, _LINE + 4)] if words and len(words) <= 3 * _LINE else []
+    rows.append(_lines(f"{display.show} {_typeset(display.level(unit))}"))
+    if len(display.signs) > 1:
+        rows.append(_small(f"fires on {display.sign(unit).replace('>=', '≥')}"))
+    return _stacked(_bold(unit.name), *rows)
 
 
-def _delay_label(register: Register[str], options: WriteOptions) -> str:
-    initial = ("−1", "+1")[register.initial] if options.bipolar else register.initial
+def _delay_label(register: Register[str], display: Display) -> str:
+    initial = ("−1", "+1")[register.initial] if display.bipolar else register.initial
     return _stacked(_bold(register.name), _small("delay"), _small(f"starts at {initial}"))
 
 

@@ -13,18 +13,22 @@ from tcircuit.model.evaluation import Values, all_rows
 from tcircuit.model.names import Namespace, note_renamed, shown
 from tcircuit.model.network import Network
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
+from tcircuit.units.display import Display
+from tcircuit.units.sums import check_size, sum_columns, sums_in_words
 from tcircuit.write import WriteOptions, timing_of
 
 MAX_CSV_INPUTS, MAX_PAGE_INPUTS = 20, 12
 MAX_CELLS = 1 << 27
 _PAGE_COLUMNS = 20  # hidden units are shown when the table is no wider than this with them
 _PAGE_ROWS = 32
-_REGISTERS_NAMED = 24  # as many as any whole table has
+_REGISTERS_NAMED, _MOST_NAMED = 4, 24  # with their initial values; and as exceptions
 
 
 def csv(network: Network, options: WriteOptions, notes: list[str]) -> bytes:
     """It reads back as the same function: where there are several outputs, a column of `|` comes before them."""
     core = _tabulated(network, MAX_CSV_INPUTS, options, notes)
+    if options.sums:
+        notes.append("a .csv table has no sums, so that it reads back; .md and .tex have them")
     rows, ports = all_rows(len(core.inputs)), [*core.inputs, *output_names(core)]
     values = np.hstack([rows, values_on(core, rows)])
     return csv_of(ports, values, notes, len(core.inputs) if len(core.outputs) > 1 else None)
@@ -49,7 +53,7 @@ def csv_of(ports: Sequence[str], values: Values, notes: list[str], divided_at: i
 def markdown(network: Network, options: WriteOptions, notes: list[str]) -> str:
     groups, rows = _page_table(network, options, notes)
     names = [re.sub(r"[^\w ]|(?<![^\W_])_|_(?![^\W_])", _escape_markdown, name) for group in groups for name in group]
-    widths = [max(3, len(name)) for name in names]
+    widths = [max(3, *map(len, column)) for column in zip(names, *rows, strict=True)]
     rule = [f":{'-' * (width - 2)}:" for width in widths]
     return "".join(f"| {' | '.join(map(str.center, row, widths))} |\n" for row in (names, rule, *rows))
 
@@ -58,14 +62,14 @@ def latex(network: Network, options: WriteOptions, notes: list[str]) -> str:
     """A table to `\\input`. It needs no package unless it is longer than a page."""
     groups, rows = _page_table(network, options, notes)
     names = [rf"\texttt{{{''.join(map(_escape_latex, name))}}}" for group in groups for name in group]
-    is_long = len(rows) > _PAGE_ROWS
+    is_long, is_signed = len(rows) > _PAGE_ROWS, any(cell[0] in "+-" for row in rows for cell in row)
     kind = "longtable" if is_long else "tabular"
     if is_long:
         notes.append(r"the table runs over pages, and needs \usepackage{longtable}")
     lines = [
         rf"\begin{{{kind}}}{{{'|'.join('c' * len(group) for group in groups if group)}}}",
         " & ".join(names) + r" \\ \hline" + r" \endhead" * is_long,
-        *(" & ".join(f"${cell}$" if options.bipolar else cell for cell in row) + r" \\" for row in rows),
+        *(" & ".join(f"${cell}$" if is_signed else cell for cell in row) + r" \\" for row in rows),
         rf"\end{{{kind}}}",
     ]
     return "\n".join(lines) + "\n"
@@ -74,23 +78,33 @@ def latex(network: Network, options: WriteOptions, notes: list[str]) -> str:
 def _page_table(
     network: Network, options: WriteOptions, notes: list[str]
 ) -> tuple[list[list[str]], list[Sequence[str]]]:
-    """The names of the inputs, hidden units and outputs, and the cells."""
+    """The names of the inputs, any sums, the hidden units and the outputs, and the cells."""
     network = _tabulated(network, MAX_PAGE_INPUTS, options, notes)
-    hidden = hidden_names(network)
-    with_hidden = len(network.inputs) + len(hidden) + len(network.outputs) <= _PAGE_COLUMNS
-    groups = network.inputs, hidden * with_hidden, output_names(network)
-    rows = all_rows(len(network.inputs))
-    cells = np.array(["-1", "+1"] if options.bipolar else ["0", "1"])[
-        np.hstack([rows, values_on(network, rows, with_hidden)])
-    ]
+    display, hidden = Display(network, options.show, options.bipolar), hidden_names(network)
+    with_hidden = options.sums or len(network.inputs) + len(hidden) + len(network.outputs) <= _PAGE_COLUMNS
+    rows, sums = all_rows(len(network.inputs)), {}
+    if options.sums:
+        check_size(display, len(rows))
+        sums = sum_columns(display, rows)
+        notes.append(sums_in_words(display))
+    signs = np.array(["-1", "+1"] if display.bipolar else ["0", "1"])
+    cells = np.column_stack([signs[rows], *sums.values(), signs[values_on(network, rows, with_hidden)]])
+    groups = network.inputs, list(sums), hidden * with_hidden, output_names(network)
     return [list(map(shown, group)) for group in groups], cells.tolist()
 
 
 def state_in_words(source: Circuit | Network, bipolar: bool = False, has_nexts: bool = True) -> str:
     """What a table of the core leaves out."""
-    signs, more = ("-1", "+1") if bipolar else ("0", "1"), len(source.registers) - _REGISTERS_NAMED
-    starts = [f"{shown(name)} = {signs[initial]}" for name, _, initial in source.registers[:_REGISTERS_NAMED]]
-    words = f"The state starts at {', '.join(starts)}{f' and {more:,} more' * (more > 0)}."
+    signs = ("-1", "+1") if bipolar else ("0", "1")
+    common, rare = sorted((0, 1), key=lambda value: -sum(initial == value for _, _, initial in source.registers))
+    if len(source.registers) <= _REGISTERS_NAMED:
+        starts = ", ".join(f"{shown(name)} = {signs[initial]}" for name, _, initial in source.registers)
+        words = f"The state starts at {starts}."
+    else:
+        others = [shown(name) for name, _, initial in source.registers if initial == rare]
+        more = f" and {len(others) - _MOST_NAMED:,} more" * (len(others) > _MOST_NAMED)
+        words = f"The registers start at {signs[common]}"
+        words += f", but {', '.join(others[:_MOST_NAMED])}{more} at {signs[rare]}." if others else "."
     if isinstance(source, Network) and source.timing:
         return f"{words} NAME_next is NAME one tick later. The network has {timing_of(source.timing)}."
     return words + " NAME_next is NAME one step later." * has_nexts
@@ -106,9 +120,8 @@ def _tabulated(network: Network, most_inputs: int, options: WriteOptions, notes:
             f"2^{most_inputs} rows and {MAX_CELLS:,} cells; use tcircuit run --rows for the rows that you need"
         )
     if network.registers:
-        notes.append(
-            f"this is a state table, in which registers are inputs. {state_in_words(network, options.bipolar)}"
-        )
+        state = state_in_words(network, Display(network, bipolar=options.bipolar).bipolar)
+        notes.append(f"this is a state table, in which registers are inputs. {state}")
     return core
 
 

@@ -189,7 +189,7 @@ def _ordered(reads: dict[str, dict[str, Node]]) -> list[str]:
     """A depth-first order, which is the written one wherever that works."""
     names = list(reads)
     numbers = {name: k for k, name in enumerate(names)}
-    sources = [[numbers[name] for name in read if name in numbers] for read in reads.values()]
+    sources = [sorted(numbers[name] for name in read if name in numbers) for read in reads.values()]
     try:
         return [names[k] for k in depth_first(range(len(names)), sources.__getitem__, len(names))]
     except LoopError as error:
