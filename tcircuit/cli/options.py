@@ -12,7 +12,7 @@ from tcircuit.cli.console import warn
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network
 from tcircuit.model.options import choices, chosen
-from tcircuit.read import ReadOptions, read_source
+from tcircuit.read import ReadOptions, format_of, read_source
 from tcircuit.write import WriteOptions, check_paths, save_all
 from tcircuit.write.files import protect
 
@@ -95,7 +95,16 @@ def read(args: Namespace, source: str | None = None) -> Circuit | Network:
         protect(result.files, outputs)
         for note in result.notes:
             warn(f"note: {note}")
+    args.origin = _origin(source, result, is_file=bool(args.format or format_of(source)))  # one of the WriteOptions
     return result
+
+
+def _origin(source: str, result: Circuit | Network, is_file: bool) -> str:
+    """A formula as it was read, or a file's name. Its folder is left out, since pages get passed on."""
+    if is_file and source != "-":
+        return Path(source).name
+    reading = result.reading if isinstance(result, Circuit) else ()
+    return "\n".join(reading) or ("standard input" if source == "-" else source)
 
 
 def save(network: Network, args: Namespace, paths: list[Path] | None = None) -> None:
