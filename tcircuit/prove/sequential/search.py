@@ -16,7 +16,7 @@ from tcircuit.prove.sequential.frames import Frames
 from tcircuit.prove.sequential.system import Steps, System
 from tcircuit.solvers.budget import Budget
 
-_SHARES = (2000, 200, 20, 4)  # in each round, an engine has its weight times the budget, divided by this
+_SHARES = (2000, 200, 20, 4)  # by round: an engine gets the budget, times its weight, over this
 _DEPTHS = (1, 2, 4, 8, 16, 32)  # of induction
 _CONFLICTS = 1000  # for one output, before it is left to the sweep
 
@@ -36,6 +36,7 @@ class Search:
         return self.steps is not None and len(self.steps) == self.cleared + 1
 
     def run(self, steps: int, wants_shortest: bool = True) -> "Search":
+        """Once a sequence is known, only the engines that could find a shorter one go on."""
         shorteners = [self._enumerate, self._unroll, self._traverse]
         engines: dict[Callable[[Budget], None], tuple[str, int]] = {
             self._enumerate: ("visiting states", 2),

@@ -144,9 +144,9 @@ def test_other_codes_are_proved_by_counting_states(code, engine):
     assert "reachability, in all 16 states" in found.proof
 
 
-def test_too_many_states_are_proved_by_induction():
-    assert verify(counter(12), counter(12, "gray")).proof == "by induction of depth 1"
-    assert verify(counter(12), counter(12)).proof == "by induction of depth 1, with the registers matched"
+def test_too_many_rows_or_states_are_proved_by_induction():
+    assert verify(counter(5, spare=15), counter(5, "gray", spare=15)).proof == "by induction of depth 1"
+    assert verify(counter(20), counter(20)).proof == "by induction of depth 1, with the registers matched"
 
 
 def test_registers_may_move_through_gates():
