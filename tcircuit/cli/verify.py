@@ -54,22 +54,20 @@ def run(args: Namespace) -> int:
 
 
 def _print_difference(verdict: Verdict, full: bool, bipolar: bool) -> None:
-    spelled = ("-1", "+1") if bipolar else ("0", "1")
-    row = {quote(name): value for name, value in (verdict.counterexample or {}).items()}
+    row = (verdict.counterexample if full else verdict.counterexample_words) or {}
     if verdict.steps:
-        values = verdict.assignments(row, spelled)
+        values = verdict.assignments(row, bipolar, quote)
         is_shown = full or len(values) <= _MOST_CHARACTERS
         say(f"Not equivalent. They differ at the end of {verdict.sequence_in_words}:")
         say(f"  {values}" if is_shown else "  (--full or --json gives the inputs)")
     else:
         shown = row if full or len(row) <= _MOST_INPUTS else {name: value for name, value in row.items() if value}
-        values = verdict.assignments(shown, spelled)
+        values = verdict.assignments(shown, bipolar, quote)
         if len(shown) < len(row):
             rest = f"{values} with every other" if shown else "the row with every"
-            values = f"{rest} input {spelled[0]}"
+            values = f"{rest} input {-1 if bipolar else 0}"
         say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:")
-    differences = list(verdict.differences.items())
-    for name, (first, second) in differences if full else differences[:_MOST_OUTPUTS]:
-        say(f"  {quote(name)} is {spelled[first]} in the first and {spelled[second]} in the second")
+    differences = verdict.lines(verdict.differences if full else verdict.difference_words, bipolar, quote)
+    say(*(f"  {line}" for line in (differences if full else differences[:_MOST_OUTPUTS])))
     if not full and len(differences) > _MOST_OUTPUTS:
         say(f"  ... and {count(len(differences) - _MOST_OUTPUTS, 'more output')}")

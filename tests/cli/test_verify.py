@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+import tcircuit
+from tcircuit.model.buses import Port
+from tcircuit.model.network import Network
+
 
 @pytest.mark.parametrize(
     ("first", "second", "lines"),
@@ -84,3 +88,59 @@ def test_another_edge_or_initial_value_is_not_equivalent(cli, options):
         Path(f"{name}.blif").write_text(f".model m\n.inputs clk d\n.outputs q\n.latch d q {latch}\n.end\n")
     assert [cli("verify", "a.blif", f"{name}.blif", *options).status for name in "abc"] == [0, 1, 1]
     assert "the falling edge of 'clk'" in cli("verify", "a.blif", "b.blif", *options).out
+
+
+def test_buses_are_shown_as_numbers():
+    def with_fault(a, b):
+        return tcircuit.where((a == 200) & (b == 100), 255, (a + b) & 255)
+
+    verdict = tcircuit.verify(with_fault, lambda a, b: (a + b) & 255, widths=8)
+    assert str(verdict) == "Not equivalent. On a=200 b=100: y is 255 in the first and 44 in the second."
+    assert (verdict.counterexample_words, verdict.difference_words) == ({"a": 200, "b": 100}, {"y": (255, 44)})
+    assert (verdict.counterexample["a[3]"], len(verdict.counterexample)) == (1, 16)
+    assert list(verdict.differences) == [f"y[{k}]" for k in (0, 1, 4, 6, 7)]
+
+
+def save_copier(name, port, blind=False, delay=False):
+    """`y` is `a`, or `a` of the step before. A blind one has its top bit wrong where all of `a` is 1."""
+    bits, result = port.bits, port._replace(name="y", direction="output")
+    units = [("all", dict.fromkeys(bits, 1), len(bits) + (not blind)), ("top", {bits[-1]: 1, "all": -1}, 1)]
+    sources = [*bits[:-1], "top"]
+    registers = [(f"r{k}", source, 0) for k, source in enumerate(sources)] * delay
+    outputs = zip(result.bits, [name for name, _, _ in registers] or sources, strict=True)
+    Network(bits, units, outputs, ports=[port, result], registers=registers).save(name)
+
+
+@pytest.mark.parametrize("delay", [False, True])
+@pytest.mark.parametrize(
+    ("ports", "given", "results"),
+    [
+        ([((3, 0), False), ((3, 0), False)], "15", (7, 15)),
+        ([((0, 3), True), ((3, 0), True)], "-1", (7, -1)),
+        ([((3, 0), False), ((3, 0), True)], "15", (7, -1)),
+    ],
+)
+def test_numbers_can_be_pasted_into_run(cli, ports, given, results, delay):
+    for name, port in zip("ab", ports, strict=True):
+        save_copier(f"{name}.json", Port("a", "input", *port), name == "a", delay)
+    out = cli("verify", "a.json", "b.json", "--bipolar").out
+    (values,) = (word.rstrip(":") for word in out.split() if "=" in word)
+    assert values.split(",")[0] == f"a={given}"
+    assert out.endswith("  y is {} in the first and {} in the second\n".format(*results))
+    assert tuple(int(cli("run", f"{name}.json", values).out.split()[-1]) for name in "ab") == results
+    answer = cli("verify", "a.json", "b.json", "--json").json
+    assert (answer["difference_words"], len(answer["counterexample"])) == ({"y": list(results)}, 4)
+    assert "a[0]=1" in cli("verify", "a.json", "b.json", "--full").out
+
+
+def test_a_wide_number_is_in_hex(cli):
+    for name in "ab":
+        save_copier(f"{name}.json", Port("a", "input", (71, 0)), name == "a")
+    assert f"on a=0x{'f' * 18}:" in cli("verify", "a.json", "b.json").out
+
+
+def test_bits_stay_where_a_number_would_mislead(cli):
+    save_copier("down.json", Port("a", "input", (0, 1)), blind=True)
+    assert "a[1]=1 a[0]=1:\n  y[0] is" in cli("verify", "down.json", "y[0] = a[0]; y[1] = a[1]").out
+    Path("open.pla").write_text(".i 2\n.o 2\n.ilb a[0] a[1]\n.ob y[0] y[1]\n11 1-\n")
+    assert "a=3:\n  y[0] is 1" in cli("verify", "open.pla", "y[0] = a[0] and not a[0]; y[1] = a[1] and not a[1]").out

@@ -69,7 +69,7 @@ def _on_steps(miter: Miter, effort: str, replayed: str | None) -> Verdict:
 def _on_rows(miter: Miter, effort: str, replayed: str | None) -> Verdict:
     row, proof = (None, replayed) if replayed else _search(miter, effort)
     if row is not None:
-        return _difference(miter, row)
+        return miter.verdict([row])
     if not miter.has_dont_cares:
         return Verdict(True, proof)
     from tcircuit.prove.equivalence.coverage import coverage
@@ -90,7 +90,7 @@ def compare(
     """The compiler's question: whether no row that both sides specify differs, even if there is no such row."""
     miter = join(as_circuit(first), as_circuit(second), by_position)
     row, proof = _search(miter, effort)
-    return Verdict(True, proof + _APART * miter.has_dont_cares) if row is None else _difference(miter, row)
+    return Verdict(True, proof + _APART * miter.has_dont_cares) if row is None else miter.verdict([row])
 
 
 def _replayed(first: Circuit, second: Circuit, read: Circuit | Network, proof: Certificate, by_position: bool) -> str:
@@ -117,13 +117,6 @@ def _plainly_differ(first: Circuit, second: Circuit, by_position: bool) -> bool:
         return False
     is_narrow = len(first.inputs) <= TABLE_INPUTS
     return (is_narrow and first_difference(first, second) is not None) or differs_at_random(first, second)
-
-
-def _difference(miter: Miter, row: list[int]) -> Verdict:
-    differences = miter.differences(row)
-    if not differences:
-        raise ProofError("a counterexample did not stand up to evaluation")
-    return Verdict(False, None, dict(zip(miter.circuit.inputs, row, strict=True)), differences, miter.notes)
 
 
 def _search(miter: Miter, effort: str) -> tuple[list[int] | None, str]:

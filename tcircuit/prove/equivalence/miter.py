@@ -1,11 +1,16 @@
 """The miter: two circuits on shared inputs, with an output for each pair of outputs that is true where they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
+from tcircuit.errors import ProofError
+from tcircuit.model.buses import Direction, Port, as_numbers, buses
 from tcircuit.model.circuit import FALSE, Circuit, CircuitBuilder, Gate, remapped
 from tcircuit.prove.equivalence.pairing import pair_ports
+from tcircuit.prove.equivalence.verdict import Verdict
+
+_WIDEST_NUMBER = 8192  # bits; Python neither prints nor reads an int of over 4,300 digits
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,8 @@ class Miter:
     border: int  # the gates below this node come from one side, and the rest from the other
     dont_cares: tuple[tuple[int, int], ...]  # per output, each side's literal that is true where it leaves a row open
     notes: tuple[str, ...]  # what may explain a difference
+    input_buses: tuple[Port, ...]
+    output_buses: tuple[tuple[Port, Port], ...]  # as each side reads it, since one may be signed and the other not
 
     @property
     def has_dont_cares(self) -> bool:
@@ -26,12 +33,34 @@ class Miter:
         weights = (w for weights, _ in self.circuit.thresholds.values() for w in weights)
         return len(self.circuit.kinds) + len(self.circuit.fanins) // 2 + sum(2 + w.bit_length() for w in weights)
 
-    def differences(self, row: Sequence[int]) -> dict[str, tuple[int, int]]:
-        """The value on each side of every output that differs on a row, which ends with any registers."""
-        names = self.circuit.outputs
-        values = self.circuit.simulate(row, 1, self.circuit.drivers + self.firsts)
-        found = zip(names, values, values[len(names) :], strict=False)
-        return {name: (first, 1 - first) for name, differs, first in found if differs}
+    def verdict(self, rows: Sequence[Sequence[int]], state: Sequence[int] = ()) -> Verdict:
+        """The difference on the last of these rows, with the registers in this state. Without any there is one row."""
+        circuit, names = self.circuit, self.circuit.outputs
+        literals = circuit.drivers + self.firsts + tuple(chain(*self.dont_cares))
+        values = iter(circuit.simulate([*rows[-1], *state], 1, literals))
+        differs, firsts = (dict(zip(names, values, strict=False)) for _ in range(2))
+        if not any(differs.values()):
+            raise ProofError("a counterexample did not stand up to evaluation")
+        # A side gives no number to a bus of which it leaves a bit open.
+        left_open = {name for name in names if next(values) | next(values)}
+        words = [pair for pair in self.output_buses if left_open.isdisjoint(pair[0].bits)]
+        seconds = {name: firsts[name] ^ differs[name] for name in names}
+        one, other = (as_numbers(side, [pair[k] for pair in words]) for k, side in enumerate((firsts, seconds)))
+        changed = as_numbers(differs, [bus for bus, _ in words])
+        bits = [dict(zip(circuit.inputs, row, strict=True)) for row in rows]
+        numbers = [as_numbers(row, self.input_buses) for row in bits]
+        return Verdict(
+            False,
+            counterexample=_by_name(bits) if circuit.registers else bits[0],
+            differences={name: (firsts[name], seconds[name]) for name in names if differs[name]},
+            notes=self.notes,
+            counterexample_words=_by_name(numbers) if circuit.registers else numbers[0],
+            difference_words={name: (one[name], other[name]) for name in changed if changed[name]},
+        )
+
+
+def _by_name(rows: Sequence[dict[str, int]]) -> dict[str, list[int]]:
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
 def join(first: Circuit, second: Circuit, by_position: bool = False) -> Miter:
@@ -61,4 +90,28 @@ def join(first: Circuit, second: Circuit, by_position: bool = False) -> Miter:
         for register in side.registers
     )
     circuit = replace(builder.build(outputs), inputs=tuple(inputs), registers=registers)
-    return Miter(circuit, tuple(a), border, dont_cares, notes)
+    second_outputs = [name for _, name in sorted(zip(partners, first.outputs, strict=True))]
+    input_buses = tuple(bus for bus, _ in _shared_buses(first, second, "input", second_inputs))
+    output_buses = tuple(_shared_buses(first, second, "output", second_outputs))
+    return Miter(circuit, tuple(a), border, dont_cares, notes, input_buses, output_buses)
+
+
+def _shared_buses(
+    first: Circuit, second: Circuit, direction: Direction, renamed: Sequence[str]
+) -> Iterator[tuple[Port, Port]]:
+    """Each bus whose number stands for the same bits on both sides. The second's bits are `renamed` in the miter."""
+    names, others = (side.inputs if direction == "input" else side.outputs for side in (first, second))
+    partners, taken = dict(zip(others, renamed, strict=True)), {*names, *renamed}
+    own, rest = (
+        [bus for bus in buses(bits, direction, side.ports) if bus.range and bus.width <= _WIDEST_NUMBER]
+        for bits, side in ((names, first), (others, second))
+    )
+    by_bits = {tuple(partners[bit] for bit in bus.bits): bus for bus in rest}
+    in_first, in_bus = set(names), set(chain(*by_bits))
+    for bus in own:
+        if bus.name not in taken and (tuple(bus.bits) in by_bits or in_bus.isdisjoint(bus.bits)):
+            yield bus, bus._replace(signed=by_bits.get(tuple(bus.bits), bus).signed)
+    taken.update(bus.name for bus in own)
+    for bits, bus in by_bits.items():
+        if bus.name not in taken and list(bits) == bus.bits and in_first.isdisjoint(bits):
+            yield bus, bus

@@ -1,12 +1,15 @@
 """The answer of `verify`, and its words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from tcircuit.model.network import listed
 
 _LONG = 16  # steps
+_WIDEST_DECIMAL = 64  # bits
 _LEAVES = {"first": "only the first leaves", "second": "only the second leaves", "both": "both leave"}
+
+Quote = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Verdict:
     steps: int | None = None  # the length of a counterexample that is a sequence
     shortest: bool | None = None  # whether it is shown that no shorter one exists
     reason: str | None = None  # for sides whose clocks or latches differ, which no counterexample shows
+    # `counterexample` and `differences` again, with one number in place of the bits of a bus.
+    counterexample_words: dict[str, int] | dict[str, list[int]] | None = None
+    difference_words: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.equivalent
@@ -38,10 +44,8 @@ class Verdict:
             return f"Equivalent. Proved {self.proof}."
         if self.reason:
             return f"Not equivalent: {self.reason}."
-        outputs = "; ".join(
-            f"{name} is {a} in the first and {b} in the second" for name, (a, b) in self.differences.items()
-        )
-        words = self.assignments(self.counterexample or {})
+        outputs = "; ".join(self.lines(self.difference_words))
+        words = self.assignments(self.counterexample_words or {})
         if self.steps:
             return f"Not equivalent. At the end of {self.sequence_in_words}, {words}: {outputs}."
         return f"Not equivalent. On {words}: {outputs}." if words else f"Not equivalent: {outputs}."
@@ -51,11 +55,28 @@ class Verdict:
         length = f"{self.steps:,} step{'s' * (self.steps != 1)}"
         return f"a shortest sequence, of {length}" if self.shortest else f"{length}, which may not be the fewest"
 
-    def assignments(self, values: Mapping[str, int | list[int]], spelled: Sequence[str] = "01") -> str:
+    def lines(self, differences: Mapping[str, tuple[int, int]], bipolar: bool = False, quote: Quote = str) -> list[str]:
+        """Each output, by bit or as a number, with its value on each side."""
+        return [
+            "{} is {} in the first and {} in the second".format(
+                quote(name), *(_spelled(value, bipolar and name in self.differences) for value in values)
+            )
+            for name, values in differences.items()
+        ]
+
+    def assignments(self, values: Mapping[str, int | list[int]], bipolar: bool = False, quote: Quote = str) -> str:
         """As `tcircuit run` takes them. In a long sequence, an input that never changes is given once."""
         lists = [[value] if isinstance(value, int) else value for value in values.values()]
         lists = [column[:1] if len(column) > _LONG and len(set(column)) == 1 else column for column in lists]
-        words = [f"{name}={','.join(spelled[v] for v in column)}" for name, column in zip(values, lists, strict=True)]
+        bits = (self.counterexample or {}) if bipolar else {}
+        words = [
+            f"{quote(name)}={','.join(_spelled(value, name in bits) for value in column)}"
+            for name, column in zip(values, lists, strict=True)
+        ]
         if self.steps and self.steps not in map(len, lists):
             words.append(f"--steps {self.steps}")
         return " ".join(words)
+
+
+def _spelled(value: int, is_bipolar: bool) -> str:
+    return ("-1", "+1")[value] if is_bipolar else hex(value) if value.bit_length() > _WIDEST_DECIMAL else str(value)

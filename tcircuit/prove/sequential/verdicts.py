@@ -44,10 +44,7 @@ def _difference(miter: Miter, search: Search) -> Verdict:
     circuit, rows = miter.circuit, _rows(miter, search)
     state = np.array([register.initial for register in circuit.registers], np.int8)
     Stepper(circuit).run(rows[:-1], [], state)
-    if not (differences := miter.differences([*rows[-1].tolist(), *state.tolist()])):
-        raise ProofError("a counterexample did not stand up to simulation")
-    columns = dict(zip(circuit.inputs, rows.T.tolist(), strict=True))
-    verdict = Verdict(False, None, columns, differences, miter.notes)
+    verdict = miter.verdict(rows.tolist(), state.tolist())
     return replace(verdict, has_state=True, steps=len(rows), shortest=search.is_shortest)
 
 
