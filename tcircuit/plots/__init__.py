@@ -33,9 +33,9 @@ def check_path(path: Path) -> None:
 
 def explanation_figure(explanation: Explanation) -> Figure:
     _require()
-    from tcircuit.plots import figures
+    from tcircuit.plots import spaces
 
-    return figures.of_explanation(explanation)
+    return spaces.of_explanation(explanation)
 
 
 def learning_figure(learning: Learning) -> Figure:
