@@ -226,11 +226,12 @@ def test_missing_extra_is_one_line(tmp_path, extra):
 
 def test_the_manuals_onnx_example(tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/exports.md").read_text("utf-8")
-    (example,) = [text for text in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "onnxruntime" in text]
+    example = "".join(text for text in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "onnxruntime" in text)
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(example, names)
     assert names["outputs"].ravel().tolist() == [0, 1, 1, 0]
+    assert names["layer"].shape == (4, 2)
 
 
 def test_copy_units_keep_the_tolerance_of_the_network(tmp_path):
