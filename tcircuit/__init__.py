@@ -9,8 +9,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tcircuit.errors import InputError, LimitError, TcircuitError, UndecidedError
+from tcircuit.version import __version__ as __version__
 
-__version__ = "0.2.0.dev0"
 __all__ = [
     "Circuit",
     "InputError",

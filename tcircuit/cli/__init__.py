@@ -16,10 +16,11 @@ from importlib import import_module
 from itertools import pairwise
 from typing import Any, NoReturn
 
-from tcircuit import __version__, progress
+from tcircuit import progress
 from tcircuit.cli import process
 from tcircuit.cli.console import Reporter, StandardOutputError, print_json, say, warn
 from tcircuit.errors import InputError, LimitError, ProofError, TcircuitError
+from tcircuit.version import __version__
 
 COMMANDS = {
     "compile": "build a network, prove it and print it",

@@ -73,7 +73,7 @@ class Circuit:
     registers: tuple[Register[int], ...] = ()
     clock: Clock | None = None  # if the source has a port for it
     machine: "Machine | None" = None  # the same behaviour, if the source is a state table
-    latches: tuple[Latch, ...] = ()  # those that were cut: the last inputs, whose next values are the last outputs
+    latches: tuple[Latch, ...] = ()  # those that were cut, each under the name of its input
 
     def __repr__(self) -> str:
         state = f"{len(self.registers)} registers, " if self.registers else ""

@@ -27,4 +27,5 @@ def as_circuit(source: Circuit | Network | Netlist) -> Circuit:
         literals[name] = builder.threshold([literals[s] for s in weights], weights.values(), threshold)
         builder.names[literals[name] >> 1], builder.signals[name] = name, literals[name]
     circuit = builder.build(((output.name, literals[output.source]) for output in core.outputs), ports=source.ports)
-    return replace(circuit.with_registers([register.initial for register in source.registers]), clock=source.clock)
+    circuit = circuit.with_registers([register.initial for register in source.registers])
+    return replace(circuit, clock=source.clock, latches=source.latches)

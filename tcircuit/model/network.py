@@ -13,7 +13,7 @@ from tcircuit.errors import InputError
 from tcircuit.model.buses import Port, as_numbers, buses, whole_ports
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.numbers import Exact, Numbers
-from tcircuit.model.state import Clock, Register, Timing, suffixed
+from tcircuit.model.state import Clock, Latch, Register, Timing, suffixed
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -84,6 +84,7 @@ class Network:
     clock: Clock | None = field(default=None, compare=False)  # the source's, if it had one
     compiler: Mapping[str, Any] | None = field(default=None, compare=False)  # the version and options that made it
     numbers: Mapping[str, Numbers] = field(default_factory=dict, compare=False)  # by unit, if typed or learned
+    latches: tuple[Latch, ...] = field(default=(), compare=False)  # the registers that were cut, if this is a core
 
     def __post_init__(self) -> None:
         try:
@@ -178,6 +179,7 @@ class Network:
             (*self.outputs, *map(Output, following, (register.next for register in self.registers))),
             ports=whole_ports(self.ports, self.inputs, outputs),
             numbers=self.numbers,
+            latches=tuple(Latch(name, initial, self.clock) for name, _, initial in self.registers),
         )
 
     def with_core(self, core: Network) -> Network:

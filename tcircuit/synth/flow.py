@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from tcircuit import __version__, progress
+from tcircuit import progress
 from tcircuit.errors import InputError, LimitError
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network, Provenance
@@ -12,6 +12,7 @@ from tcircuit.synth.assembly import Assembly
 from tcircuit.synth.frontier import Frontier, Point
 from tcircuit.synth.methods import TEXTBOOK_INPUTS
 from tcircuit.synth.options import Options
+from tcircuit.version import __version__
 
 
 def synthesize(circuit: Circuit, options: Options) -> Network:

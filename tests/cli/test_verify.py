@@ -144,3 +144,11 @@ def test_bits_stay_where_a_number_would_mislead(cli):
     assert "a[1]=1 a[0]=1:\n  y[0] is" in cli("verify", "down.json", "y[0] = a[0]; y[1] = a[1]").out
     Path("open.pla").write_text(".i 2\n.o 2\n.ilb a[0] a[1]\n.ob y[0] y[1]\n11 1-\n")
     assert "a=3:\n  y[0] is 1" in cli("verify", "open.pla", "y[0] = a[0] and not a[0]; y[1] = a[1] and not a[1]").out
+
+
+def test_a_cut_network_remembers_its_initial_values_wherever_its_inputs_stand(cli):
+    cli("compile", "init q = 1; q(t) = q(t-1) xor a(t)", "-o", "n.json")
+    for initial, status in ((1, 0), (0, 1)):
+        source = f"init q = {initial}; q(t) = q(t-1) xor a(t)"
+        assert cli("verify", source, "n.json", "--cut-latches").status == status
+    assert "starts at 0 in the first" in cli("verify", source, "n.json", "--cut-latches").out

@@ -47,8 +47,8 @@ def conflict(first: Circuit, second: Circuit, by_position: bool) -> str | None:
     if not (first.latches and second.latches):
         return None
     names = dict(zip(second.inputs, pair_ports(first, second, by_position).inputs, strict=True))
-    partners = dict(zip(first.inputs[-len(first.latches) :], first.latches, strict=True))
-    for bit, (_, initial, clock) in zip(second.inputs[-len(second.latches) :], second.latches, strict=True):
+    partners = {latch.name: latch for latch in first.latches}
+    for bit, initial, clock in second.latches:
         if not (own := partners.get(name := names[bit])):
             continue
         if (own.initial or 0) != (initial or 0):
