@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -41,15 +42,31 @@ def run(args: Namespace) -> int:
         from tcircuit.cli import batch
 
         return batch.run(args)
-    circuit = as_circuit(options.read(args, args.sources[0]))
+    source, asked = options.read(args, args.sources[0]), chosen(Options, vars(args))
+    circuit = as_circuit(source)
     progress.advance("compiling")
-    network = synthesize(circuit, chosen(Options, vars(args)))
-    options.save(network, args)
+    network = synthesize(circuit, asked)
+    saved = _as_typed(network, source, asked)
+    options.save(saved, args)
     if args.json:
         print_json(_as_json(circuit, network, args))
     else:
-        _print(circuit, network, args)
+        _print(circuit, network, asked, args)
+        if saved.numbers and args.output:
+            say("These are the units that were typed, so pictures and tables show their numbers as typed.")
+        elif args.output and isinstance(source, Network) and source.numbers:
+            say("This network was built anew. To draw the source with its own numbers, use tcircuit export.")
+        report.say_written(args.output)
     return 0
+
+
+def _as_typed(network: Network, source: Circuit | Network, asked: Options) -> Network:
+    """With the source's numbers, if it still has the source's units and nothing was asked of their weights."""
+    if isinstance(source, Circuit) or not source.numbers:
+        return network
+    typed = replace(network, numbers=source.numbers)
+    is_free = not asked.tolerance and asked.objective != "cost" and asked.max_weight in (None, Options.max_weight)
+    return typed if is_free and len(typed.numbers) == len(network.units) == len(source.units) else network
 
 
 def _as_json(circuit: Circuit, network: Network, args: Namespace) -> dict[str, object]:
@@ -62,7 +79,7 @@ def _as_json(circuit: Circuit, network: Network, args: Namespace) -> dict[str, o
     return fields
 
 
-def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
+def _print(circuit: Circuit, network: Network, asked: Options, args: Namespace) -> None:
     report.say_reading(circuit, args.full)
     listed = len(network.units) + len(network.registers) + sum(name != source for name, source in network.outputs)
     is_listed = args.full or listed <= report.MOST_UNITS
@@ -87,10 +104,8 @@ def _print(circuit: Circuit, network: Network, args: Namespace) -> None:
         say(f"Removed {count(removed, 'register')} of the source: constant, unread, or a repeat of another.")
     if any(circuit.dont_cares):
         say("Where the source leaves an output open, the network's value was chosen freely.")
-    asked = chosen(Options, vars(args))
     if asked.tolerance:
         units = "In its form for signals of 0 and 1, not as shown, every unit" if args.bipolar else "Every unit"
         say(f"{units} stays right with its weights and bias off by up to {float(asked.tolerance):.12g}%.")
     is_limited = any((asked.max_fanin, asked.max_depth, asked.layered, asked.tolerance, asked.keep))
     say(report.verdict_line(network, is_limited or asked.max_weight not in (None, Options.max_weight)))
-    report.say_written(args.output)

@@ -12,7 +12,7 @@ from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network
 from tcircuit.model.state.machine import Machine
 from tcircuit.model.tabulation import hidden_names, output_names, spell, values_on
-from tcircuit.units.display import Display
+from tcircuit.units.display import Display, Spelling
 from tcircuit.units.display import spell as spell_number
 from tcircuit.units.sums import check_size, sums_in_words, sums_on
 from tcircuit.write import WriteOptions
@@ -94,7 +94,7 @@ def _sums_as_json(display: Display) -> dict[str, object]:
     """Exact, as strings that `fractions.Fraction` reads."""
     inputs = len(display.network.inputs)
     check_size(display, 1 << inputs)
-    spelling = "fraction" if display.spelling == "fraction" else "decimal"
+    spelling: Spelling = "fraction" if display.spelling == "fraction" else "decimal"
     sums = sums_on(display, all_rows(inputs))
     return {"sums": {name: [spell_number(total, spelling) for total in totals] for name, totals in sums.items()}}
 

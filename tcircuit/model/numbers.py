@@ -6,6 +6,7 @@ from math import gcd
 from typing import NamedTuple
 
 Exact = int | Fraction
+_MOST_TRIED = 8  # sources of a unit that is compared row by row
 
 
 class Numbers(NamedTuple):
@@ -28,17 +29,21 @@ class Numbers(NamedTuple):
         return Numbers(weights, 2 * self.bias + shift if bipolar else (self.bias - shift) * scale, self.strict, wanted)
 
     def matches(self, weights: Mapping[str, int], threshold: int) -> bool:
-        """Whether these integers, on bits, are a positive multiple of the numbers and fire on the same sums."""
+        """Whether the unit with these integers is shown to be the same function: as a multiple, or row by row."""
         own = {source: weight * (1 + (source in self.bipolar)) for source, weight in self.weights.items() if weight}
-        if own.keys() != {source for source, weight in weights.items() if weight}:
+        bias = self.bias - sum(self.weights.get(source, 0) for source in self.bipolar)  # `own` and this are for bits
+        if not own.keys() <= weights.keys():
             return False
-        if not own:
-            return (self.bias > 0 if self.strict else self.bias >= 0) == (threshold <= 0)
-        first = next(iter(own))
-        top, bottom = own[first], weights[first]
-        if top * bottom < 0 or any(weight * bottom != weights[source] * top for source, weight in own.items()):
+        top, bottom = next(((own.get(source, 0), weight) for source, weight in weights.items() if weight), (0, 0))
+        if top * bottom > 0 and all(own.get(source, 0) * bottom == weight * top for source, weight in weights.items()):
+            step = gcd(*weights.values())  # between the sums that the integers can have
+            least = -bias * bottom // (top * step) + 1 if self.strict else -(bias * bottom // (top * step))
+            if least == -(-threshold // step):
+                return True
+        read = [(own.get(source, 0), weight) for source, weight in weights.items() if weight or source in own]
+        if len(read) > _MOST_TRIED:
             return False
-        step = gcd(*weights.values())  # between the sums that the integers can have
-        level = (sum(self.weights.get(source, 0) for source in self.bipolar) - self.bias) * bottom
-        least = level // (top * step) + 1 if self.strict else -(-level // (top * step))
-        return least == -(-threshold // step)
+        sums = [(bias, 0)]
+        for exact, whole in read:
+            sums += [(first + exact, second + whole) for first, second in sums]
+        return all((first > 0 if self.strict else first >= 0) == (second >= threshold) for first, second in sums)

@@ -35,9 +35,11 @@ def draw_cube(axes: Axes, space: Plane) -> None:
 
     def stroke(start: object, end: object, total: Fraction) -> None:
         fires = total > 0 or (total == 0 and not line.strict)
-        look = {"color": COLOUR, "linewidth": 2.6} if fires else {"color": "0.55", "linewidth": 0.9}
+        colour, width = (COLOUR, 2.6) if fires else ("0.55", 0.9)
         is_behind = total != 0 and (total > 0) == (sight > 0)
-        axes.plot(*(np.array([start, end], float) @ view).T, **look, zorder=1 if is_behind else 3)
+        axes.plot(
+            *(np.array([start, end], float) @ view).T, color=colour, linewidth=width, zorder=1 if is_behind else 3
+        )
 
     for a, b in _EDGES:
         if sums[a] * sums[b] < 0:
@@ -57,7 +59,7 @@ def draw_cube(axes: Axes, space: Plane) -> None:
         x, y = np.array(corner) @ view
         draw_point(axes, (x, y), value, space.labels.get(corner, ""), x > middle[0], 11, 9 if y > middle[1] else -9)
     _draw_key(axes, space, view)
-    axes.update_datalim([middle - (1.15, 1.15), middle + (1.15, 0.9)])
+    axes.update_datalim(middle + np.array([(-1.15, -1.15), (1.15, 0.9)]))
     axes.set(aspect="equal", xmargin=0, ymargin=0)
     axes.set_axis_off()
 
@@ -83,4 +85,5 @@ def _draw_key(axes: Axes, space: Plane, view: Points) -> None:
         offset = [(0, -0.09), (-0.07 if is_left else 0.07, -0.07), (0.09 if is_left else -0.09, 0)][k]
         side = "center" if k != 1 else "right" if is_left else "left"
         turn = 90 if k == 2 and len(name) > 3 else 0
-        axes.text(*(tail + tip) / 2 + offset, name_text(name), ha=side, va="center", rotation=turn, fontsize=11)
+        x, y = (tail + tip) / 2 + offset
+        axes.text(x, y, name_text(name), ha=side, va="center", rotation=turn, fontsize=11)

@@ -7,6 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable
+from fractions import Fraction
 from itertools import accumulate, combinations
 from math import gcd
 from typing import NamedTuple
@@ -54,11 +55,6 @@ def at_time(name: str, shift: int) -> str:
     return f"{name}(t{shift:+})" if shift else f"{name}(t)"
 
 
-def threshold_of(unit: Unit, bipolar: bool = False) -> int:
-    """A bit x is the bipolar signal 2x - 1, so the weights stay as they are and only the threshold moves."""
-    return 2 * unit.threshold - sum(unit.weights.values()) if bipolar else unit.threshold
-
-
 def places_of(number: Exact) -> int | None:
     """How many decimal places the number has, if they end."""
     rest, places = number.denominator, 0
@@ -85,25 +81,21 @@ def inequality(numbers: Numbers, name: Callable[[str], str] = quote, spell: Call
     return f"[{total[0].strip('+')}{total[2:]} {'>' if numbers.strict else '>='} {spell(-numbers.bias)}]"
 
 
+def integers_of(unit: Unit, show: str = "threshold") -> Numbers:
+    """The unit's own weights. As a bias, the level lies midway between the sums that fire and those that do not."""
+    is_bias = show == "bias"
+    return Numbers(unit.weights, Fraction(1, 2) - unit.threshold if is_bias else -unit.threshold, is_bias)
+
+
 def comparison_of(unit: Unit, bipolar: bool = False, spell: Callable[[str], str] = quote) -> str:
     """The unit's integers in bracket notation."""
-    return inequality(Numbers(unit.weights, -unit.threshold, False).for_signals(bipolar), spell)
+    return inequality(integers_of(unit).for_signals(bipolar), spell)
 
 
 def numbers_of(unit: Unit, show: str = "bias", bipolar: bool = False) -> str:
-    """The bias or threshold that reports show beside the weights, which are the same for signals of -1 and +1."""
-    threshold = threshold_of(unit, bipolar)
-    if show == "threshold":
-        return str(threshold)
-    if bipolar:
-        return f"{1 - threshold:+}" if threshold != 1 else "0"
-    return f"-{threshold - 1}.5" if threshold > 0 else f"+{-threshold}.5"
-
-
-def rule_of(show: str = "bias", bipolar: bool = False) -> str:
-    """The sentence that says how to read those numbers."""
-    rule = "weighted sum ≥ threshold" if show == "threshold" else "bias + weighted sum > 0"
-    return f"A unit fires when {rule}." + " Signals are −1 and +1." * bipolar
+    """The bias or threshold of a unit that belongs to no network."""
+    bias = integers_of(unit, show).for_signals(bipolar).bias
+    return "+" * (bias > 0) + decimal(bias) if show == "bias" else decimal(-bias)
 
 
 def formula_of(unit: Unit, bipolar: bool = False) -> str:

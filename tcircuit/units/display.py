@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Context
-from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
 from tcircuit.model.network import Network, Unit
 from tcircuit.model.numbers import Exact, Numbers
-from tcircuit.units.describe import decimal, inequality, places_of, quote, words_of
+from tcircuit.units.describe import decimal, inequality, integers_of, places_of, quote, words_of
 
 Spelling = Literal["decimal", "fraction", "rounded"]
 _MOST_PLACES, _MOST_DENOMINATOR, _ROUNDED_DIGITS = 12, 10_000, 5
@@ -42,12 +41,8 @@ class Display:
         self.bipolar = bipolar or (bool(own) and all(len(n.bipolar) == len(n.weights) for n in own))
 
     def numbers(self, unit: Unit) -> Numbers:
-        """As typed or learned, or else the integers, whose bias lies midway between sums that fire and do not."""
-        own = self.network.numbers.get(unit.name)
-        if own is None:
-            is_bias = self.show == "bias"
-            own = Numbers(unit.weights, Fraction(1, 2) - unit.threshold if is_bias else -unit.threshold, is_bias)
-        return own.for_signals(self.bipolar)
+        """As typed or learned, or else the integers."""
+        return (self.network.numbers.get(unit.name) or integers_of(unit, self.show)).for_signals(self.bipolar)
 
     @cached_property
     def spelling(self) -> Spelling:
@@ -86,7 +81,7 @@ class Display:
 
     def comparison(self, unit: Unit, name: Callable[[str], str] = quote) -> str:
         """The unit in bracket notation, such as `[0.4*p + 0.4*q > 0.7]`."""
-        own = self.network.numbers.get(unit.name, Numbers(unit.weights, -unit.threshold, False))
+        own = self.network.numbers.get(unit.name) or integers_of(unit)
         return inequality(own.for_signals(self.bipolar), name, self.spell)
 
     def meaning(self, unit: Unit) -> str:

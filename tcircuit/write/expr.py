@@ -3,10 +3,12 @@
 The file always states its signals, or a reading with --bipolar and one without would give two functions.
 """
 
+from dataclasses import replace
+
 from tcircuit.model.names import nets
 from tcircuit.model.network import Network, listed
 from tcircuit.model.numbers import Numbers
-from tcircuit.units.describe import at_time, inequality, places_of, quote
+from tcircuit.units.describe import at_time, inequality, integers_of, places_of, quote
 from tcircuit.units.display import Display
 from tcircuit.write import WriteOptions, timing_of
 
@@ -14,6 +16,8 @@ _MOST_PLACES = 100
 
 
 def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
+    if network.compiler:  # the formula of a compiled network is its integers, whatever its source had
+        network = replace(network, numbers={})
     signals, outputs, _ = nets(network, str, notes, shares_inputs=True, shares_units=True)
     times, display = _times(network, signals, set(outputs)), Display(network, "threshold", options.bipolar)
 
@@ -31,7 +35,7 @@ def expr(network: Network, options: WriteOptions, notes: list[str]) -> str:
     for unit in network.units:
         numbers = display.numbers(unit)
         if not _can_be_typed(numbers):
-            numbers = Numbers(unit.weights, -unit.threshold, False).for_signals(display.bipolar)
+            numbers = integers_of(unit).for_signals(display.bipolar)
             scaled.append(unit.name)
         lines.append(f"{spell(signals[unit.name])} = {inequality(numbers, lambda source: spell(signals[source]))}")
     if scaled:

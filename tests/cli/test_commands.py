@@ -58,8 +58,8 @@ def test_the_fewest_names_its_conditions(cli):
 
 
 def test_a_wide_unit_is_cut_short(cli):
-    assert "x4 +1  x5 +1  and 24 more  -0.5\n" in cli("compile", wide("or", 30), "--shape", "gates").out
-    assert "x29 +1  -0.5\n" in cli("compile", wide("or", 30), "--shape", "gates", "--full").out
+    assert "and 18 more" in cli("compile", wide("or", 30), "--shape", "gates").out
+    assert "x29 +1" in cli("compile", wide("or", 30), "--shape", "gates", "--full").out
 
 
 def test_thresholds_and_bipolar_signals(cli):

@@ -29,7 +29,11 @@ def test_xor_in_input_space_and_in_hidden_space():
 
 def test_a_bipolar_plane_names_its_lines_in_bipolar_signals():
     (axes,) = plots.explanation_figure(tcircuit.explain("a and b", bipolar=True)).axes
-    assert [text.get_text() for text in axes.get_legend().texts] == ["y = a and b:  a + b − 1 > 0"]
+    assert [text.get_text() for text in axes.get_legend().texts] == [
+        "y = a and b\nfires where a + b − 1 > 0",
+        "y = +1",
+        "y = −1",
+    ]
     assert (2 * boundaries(axes)[0] - 1) @ (1, 1) == pytest.approx([1, 1])
 
 
@@ -77,7 +81,7 @@ def test_a_learned_network_shows_its_own_lines():
 
 
 def test_what_cannot_be_drawn_is_refused(cli, monkeypatch):
-    assert "needs two inputs" in cli("explain", "maj(a, b, c)", "--plot", "a.svg").err
+    assert "two or three inputs" in cli("explain", "a | b | c | d", "--plot", "a.svg").err
     monkeypatch.setattr(plots, "find_spec", lambda name: None)
     assert 'pip install ".[plots]"' in cli("learn", "a and b", "--plot", "a.svg").err
     assert not list(Path().iterdir())

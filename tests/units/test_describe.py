@@ -8,7 +8,8 @@ from networks import ODD_NAMES, build, outputs_on, some_rows
 from tcircuit.model.network import Unit
 from tcircuit.model.tabulation import values_on
 from tcircuit.read.formula import read_formula
-from tcircuit.units.describe import formula_of, numbers_of, quote
+from tcircuit.units.describe import formula_of, quote
+from tcircuit.units.display import Display
 
 units = st.builds(
     lambda weights, threshold: Unit("y", dict(zip("abcdefg", weights, strict=False)), threshold),
@@ -46,10 +47,11 @@ def test_a_formula_reads_back_as_its_unit(unit):
 
 @given(units)
 def test_every_form_of_the_numbers_is_the_same_unit(unit):
+    network = build(list(unit.weights), {"y": unit[1:]}, "y")
     for row in product((0, 1), repeat=len(unit.weights)):
         total = sum(x * weight for x, weight in zip(row, unit.weights.values(), strict=True))
         for bipolar, seen in (False, total), (True, 2 * total - sum(unit.weights.values())):
-            bias, threshold = float(numbers_of(unit, "bias", bipolar)), int(numbers_of(unit, "threshold", bipolar))
+            bias, threshold = (float(Display(network, show, bipolar).level(unit)) for show in ("bias", "threshold"))
             assert (seen + bias > 0) == (seen + bias >= 0) == (seen >= threshold) == (total >= unit.threshold)
 
 

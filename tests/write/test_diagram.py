@@ -11,6 +11,7 @@ import pytest
 from networks import CORNERS, EVERY_KIND, FULL_ADDER, ODD_NAMES, XOR, build, named, random_network, vote
 from stateful import DELAY_LINE, TICKED, TOGGLE, WITH_STATE, counter
 
+import tcircuit
 from tcircuit.errors import InputError
 from tcircuit.model.names import shown
 
@@ -47,6 +48,20 @@ def test_inhibition_is_dashed_and_ends_in_a_circle(tmp_path):
     for edge, inhibits in ("n2-n4", True), ("n3-n4", False):
         assert ("stroke-dasharray" in parts[edge].find("{*}path").attrib) == inhibits
         assert (parts[edge].find("{*}ellipse") is not None) == inhibits
+
+
+def test_typed_numbers_are_drawn_with_their_own_rule(tmp_path):
+    parts = groups(tcircuit.parse("h = [0.4p + 0.4q - 0.7 > 0]; y = [p + q - 2h >= 1]"), tmp_path)
+    assert words(parts["n0-n2"]) == ["+0.4"]
+    assert [words(parts[node])[-2:] for node in ("n2", "n3")] == [
+        ["bias −0.7", "fires on >"],
+        ["bias −1", "fires on ≥"],
+    ]
+
+
+def test_hidden_units_stand_in_their_order(tmp_path):
+    parts = groups(tcircuit.compile("a ^ b ^ c ^ d ^ e", effort="fast"), tmp_path)
+    assert all(place(parts[f"n{k}"])[1] < place(parts[f"n{k + 1}"])[1] for k in range(5, 9))
 
 
 def test_threshold_and_bipolar_forms(tmp_path):
