@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeVar, 
 from tcircuit.errors import InputError, TcircuitError, UndecidedError
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
+from tcircuit.model.dataset import read_or_dataset
 from tcircuit.model.network import Network
 from tcircuit.model.options import chosen
 from tcircuit.read import ReadOptions, read_certificate, read_source
+from tcircuit.read.ranges import with_ranges
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -82,6 +84,9 @@ class Relearning(Compiling, total=False):
     fire: Fire
     order: Order
     batch: bool
+    no_bias: bool
+    dead_band: Number | None
+    stream: int | None
     max_epochs: int | None
     trace: bool
 
@@ -203,7 +208,7 @@ def explain(source: Source, **options: Unpack[Reading]) -> Explanation:
     """For each output, the smallest weights of one unit or a witness that none exist; for a network, its units too."""
     from tcircuit import explanation
 
-    return explanation.explain(parse(source, **options), options.get("bipolar", False))
+    return explanation.explain(read_or_dataset(lambda: parse(source, **options)), options.get("bipolar", False))
 
 
 def learn(
@@ -216,13 +221,16 @@ def learn(
 ) -> Learning:
     """Forget each unit's weights, learn them again, and prove the result. A source that is no network is compiled.
 
-    With `single`, one unit is trained on the function itself. Failing to learn is no error: the result says why.
+    With `single`, one unit is trained on the function itself, or on a table of real-valued features.
+    Failing to learn is no error: the result says why.
     """
     from tcircuit import learning
     from tcircuit.synth.options import Options
 
     reading, settings, compiling = _split({"rule": rule, **options}, ReadOptions, learning.Settings, Options)
-    return learning.learn(_read(source, reading), settings, compiling, single=single, products=products)
+    return learning.learn(
+        read_or_dataset(lambda: _read(source, reading)), settings, compiling, single=single, products=products
+    )
 
 
 def _compile(circuit: Circuit, options: Options) -> Outcome:
@@ -252,12 +260,17 @@ def _split(options: Mapping[str, Any], *records: type[Any]) -> list[Any]:
 
 
 def _read(source: Source, options: ReadOptions) -> Circuit | Network:
+    if isinstance(source, str | PathLike):
+        return read_source(source, options)
+    own = [*getattr(source, "inputs", ()), *map(str, getattr(source, "free_symbols", ()))]
+    return with_ranges(lambda spelled_out: _read_object(source, spelled_out), options, own.__contains__)
+
+
+def _read_object(source: Source, options: ReadOptions) -> Circuit | Network:
     if options.widths is not None and callable(source) and not isinstance(source, Network):
         from tcircuit.read.integers.function import from_integers
 
         source = from_integers(source, options)
-    if isinstance(source, str | PathLike):
-        return read_source(source, options)
     if isinstance(source, Circuit | Network):
         source = source.core if options.cut_latches else source
         if options.inputs is None:

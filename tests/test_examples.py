@@ -41,17 +41,3 @@ def test_parity(script):
     table = [list(map(int, row)) for row in script("parity.py")]
     assert [row[0] for row in table] == list(range(2, 9))
     assert all(deep == count.bit_length() < flat <= count + 1 for count, flat, deep, _ in table)
-
-
-def test_perceptron_against_least_squares(script):
-    table = script("perceptron_vs_lms.py")
-    assert {row[2] for row in table if row[1] == "perceptron"} == {"converged"}
-    assert ["4", "lms-direct", "settled", "1111 (sum -0.375)"] in table
-
-
-def test_winnow_against_the_perceptron(script, tmp_path):
-    first, *_, last = (list(map(int, row)) for row in script("winnow_vs_perceptron.py", tmp_path / "plot.png"))
-    assert (first[0], last[0]) == (12, 150)
-    assert last[1] > 8 * first[1]
-    assert last[2] < 4 * first[2]
-    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")

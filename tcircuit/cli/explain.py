@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 
 from tcircuit import plots
@@ -10,8 +11,11 @@ from tcircuit.cli import options, report
 from tcircuit.cli.console import columns, count, print_json, say, shorten, typeset
 from tcircuit.errors import UndecidedError
 from tcircuit.explanation import Explanation, OutputExplanation, explain
+from tcircuit.model.dataset import Dataset
 from tcircuit.model.network import Network, Unit
-from tcircuit.units.describe import comparison_of, numbers_of, quote
+from tcircuit.units.describe import comparison_of, numbers_of, places_of, quote
+from tcircuit.units.display import Spelling, spell
+from tcircuit.units.hulls import named_point, total_of
 from tcircuit.units.witness import Witness
 from tcircuit.write.files import protect
 from tcircuit.write.table import state_in_words
@@ -23,14 +27,16 @@ _MOST_TABLE_INPUTS = 6
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_source(parser)
-    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the decision lines as .svg, .png or .pdf")
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the decision lines, or the data, as .svg, .png or .pdf"
+    )
 
 
 def run(args: Namespace) -> int:
     if args.plot:
         protect([args.source], [args.plot])
         plots.check_path(args.plot)
-    source = options.read(args)
+    source = options.read_examples(args)
     result = explain(source, args.bipolar)
     step = result.source
     if args.plot:
@@ -39,14 +45,16 @@ def run(args: Namespace) -> int:
         print_json(result.as_json())
     else:
         report.say_reading(source, args.full)
-        if isinstance(step, Network):
+        if isinstance(step, Dataset):
+            say("\n\n".join("\n".join(_of_data(output, step, args.full)) for output in result.outputs))
+        elif isinstance(step, Network):
             if not isinstance(source, Network):
                 say("The table gives its states no codes, so this is the network that it compiles to.", "")
-            say(*_network(result, step, args.bipolar, args.full))
+            say(*_network(result, step, result.bipolar, args.full))
         else:
             say("\n\n".join(_function(result, args.bipolar, args.full)))
         if result.whole:
-            say("", state_in_words(result.whole, args.bipolar, len(step.outputs) > len(source.outputs)))
+            say("", state_in_words(result.whole, result.bipolar, len(step.outputs) > len(source.outputs)))
         report.say_written([args.plot] if args.plot else [])
     is_open = not isinstance(step, Network) and any(output.threshold_function is None for output in result.outputs)
     return UndecidedError.exit_status if is_open else 0
@@ -137,6 +145,38 @@ def _not_enough(name: str, witness: Witness, inputs: Sequence[str], bipolar: boo
     yield f"Adding the true rows gives {total(true)} > 0."
     yield f"Adding the false rows gives {total(false)} <= 0."
     yield "These contradict each other, so no such unit exists."
+
+
+def _of_data(output: OutputExplanation, data: Dataset, full: bool) -> Iterator[str]:
+    name, boundary = quote(output.name), {1: "threshold", 2: "line", 3: "plane"}.get(len(data.inputs), "hyperplane")
+    if output.formula:
+        yield f"{name} is linearly separable: one unit is enough."
+        yield f"    {name} = {output.formula if full else shorten(output.formula, 400)}"
+        yield f"Checked exactly on the {count(len(data), 'listed example')}. None lies on the boundary."
+    elif output.witness and output.point:
+        sides = output.witness.sides
+        size, total = sum(sides[0].values()), total_of(sides[0])
+        spelling: Spelling = "fraction" if places_of(Fraction(1, data.denominator)) is None else "decimal"
+
+        def text(point: Iterable[Fraction]) -> str:
+            cells = f"({', '.join(spell(value, spelling) for value in point)})"
+            return cells if full else shorten(cells, 400)
+
+        # A point that has no decimals is given as a quotient, so that the report has one spelling of its numbers.
+        is_short = spelling == "fraction" or all(places_of(value) is not None for value in output.point)
+        point = text(output.point) if is_short else f"{text(total)} / {size}"
+        yield f"{name} is not linearly separable: one unit is not enough."
+        yield f"The point {point} lies in the convex hulls of both classes. It is the mean of"
+        for value, side in zip(("true", "false"), sides, strict=True):
+            terms = [typeset(f"{times}×") * (times > 1) + text(named_point(row)) for row, times in side.items()]
+            more = f" + ... {len(terms) - _MOST_SPELLED:,} more (add --full)" * (
+                len(terms) > _MOST_SPELLED and not full
+            )
+            yield f"    the {value} examples {' + '.join(terms[:_MOST_SPELLED] if more else terms)}{more}"
+        yield f"A {boundary} with all true examples on one side has their means there too, and likewise the false ones."
+        yield "No point is on both sides. The two means were checked exactly."
+    else:
+        yield f"{name}: undecided. The data are too large for the exact search; try learn --single."
 
 
 def _network(result: Explanation, network: Network, bipolar: bool, full: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from tcircuit import progress
 from tcircuit.cli.console import warn
 from tcircuit.model.circuit import Circuit
+from tcircuit.model.dataset import Dataset, read_or_dataset
 from tcircuit.model.network import Network
 from tcircuit.model.options import choices, chosen
 from tcircuit.read import ReadOptions, format_of, read_source
@@ -97,6 +98,14 @@ def read(args: Namespace, source: str | None = None) -> Circuit | Network:
             warn(f"note: {note}")
     args.origin = _origin(source, result, is_file=bool(args.format or format_of(source)))  # one of the WriteOptions
     return result
+
+
+def read_examples(args: Namespace) -> Circuit | Network | Dataset:
+    """As `read`, for the commands that take real-valued data too."""
+    source = read_or_dataset(lambda: read(args))
+    for note in source.notes if isinstance(source, Dataset) else ():
+        warn(f"note: {note}")
+    return source
 
 
 def _origin(source: str, result: Circuit | Network, is_file: bool) -> str:

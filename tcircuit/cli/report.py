@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tcircuit.cli.console import columns, count, fits, printable, say, shorten, terminal_width, width
 from tcircuit.model.circuit import Circuit
+from tcircuit.model.dataset import Dataset
 from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network
 from tcircuit.model.state import Timing
@@ -26,9 +27,9 @@ _WRAPPED = "computes", "weights"
 _BLOCK_CELLS = 1 << 22
 
 
-def say_reading(source: Circuit | Network, full: bool = False) -> None:
+def say_reading(source: Circuit | Network | Dataset, full: bool = False) -> None:
     """Print a formula as it was understood, so that a misreading shows."""
-    reading = source.reading if isinstance(source, Circuit) else ()
+    reading = () if isinstance(source, Network) else source.reading
     shown = reading if full else [shorten(statement, 400) for statement in reading[:_MOST_STATEMENTS]]
     if rest := len(reading) - len(shown):
         say(*shown, f"... and {count(rest, 'more statement')}", "")

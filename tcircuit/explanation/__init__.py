@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from os import PathLike
 from typing import NamedTuple
 
-from tcircuit.errors import InputError
 from tcircuit.model import tables
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.cones import cone
 from tcircuit.model.convert import as_circuit
+from tcircuit.model.dataset import Dataset
 from tcircuit.model.evaluation import all_rows
-from tcircuit.model.network import Network, Output, Unit
+from tcircuit.model.network import Network, Unit
+from tcircuit.model.numbers import Numbers
 from tcircuit.model.state.logic import logic_of
 from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.model.tabulation import hidden_names, spell, values_on
 from tcircuit.synth.separability import Separability, decide
 from tcircuit.units import phrasing
-from tcircuit.units.describe import formula_of, quote
+from tcircuit.units.describe import formula_of, inequality, quote
+from tcircuit.units.display import Display
+from tcircuit.units.hulls import Plane, separate, total_of
 from tcircuit.units.witness import Witness
 
 _MOST_CODED_INPUTS = 12
@@ -33,6 +37,7 @@ class OutputExplanation(NamedTuple):
     smallest: bool  # whether it is proved that no integer weights have a smaller sum of absolute values
     witness: Witness | None
     formula: str | None  # in terms of the inputs if that is short; else, for a network, in terms of its units
+    point: tuple[Fraction, ...] | None = None  # of real-valued data: one in the convex hulls of both classes
 
     @property
     def unit(self) -> Unit | None:
@@ -60,7 +65,7 @@ class Explanation:
     Where there is state, `source` is one step, which reads the registers as inputs and gives their next values.
     """
 
-    source: Circuit | Network = field(repr=False)
+    source: Circuit | Network | Dataset = field(repr=False)
     outputs: tuple[OutputExplanation, ...]
     units: tuple[UnitExplanation, ...] = ()
     hidden: tuple[str, ...] = field(default=(), repr=False)
@@ -70,36 +75,30 @@ class Explanation:
     _answers: tuple[Separability, ...] = field(default=(), repr=False, compare=False)
 
     def as_json(self) -> dict[str, object]:
-        """Thresholds, rows and formulas are for signals of 0 and 1."""
-        if self.bipolar:
-            return replace(_phrased(self.source, self._answers, bipolar=False), whole=self.whole).as_json()
+        """Thresholds, rows and formulas are in integers, for signals of 0 and 1."""
+        if isinstance(self.source, Dataset):
+            outputs = [{"separable": output.threshold_function} | _as_json(output) for output in self.outputs]
+            return {"inputs": list(self.source.inputs), "outputs": outputs} | self.source.as_json()
+        if self.bipolar or (isinstance(self.source, Network) and self.source.numbers):
+            plain = replace(self.source, numbers={}) if isinstance(self.source, Network) else self.source
+            return replace(_phrased(plain, self._answers, bipolar=False), whole=self.whole).as_json()
         fields: dict[str, object] = {"inputs": list(self.source.inputs), "outputs": list(map(_as_json, self.outputs))}
         if isinstance(self.source, Network):
             fields |= {"units": [unit._asdict() for unit in self.units], "hidden": list(self.hidden)}
             fields |= {"codes": [code._asdict() for code in self.codes]} if self.codes else {}
         return fields | ({"initial": {name: value for name, _, value in self.whole.registers}} if self.whole else {})
 
-    def network(self) -> Network:
-        """What a plot shows: the source if it is a network, or else a network for its function of two inputs."""
-        if isinstance(self.source, Network):
-            return self.source
-        if (count := len(self.source.inputs)) != 2:
-            raise InputError(f"a function is drawn in the plane, so it needs two inputs, and this has {count}")
-        if all(units := [output.unit for output in self.outputs]):
-            return _one_layer(self.source, [unit for unit in units if unit])
-        from tcircuit.synth.flow import synthesize
-        from tcircuit.synth.options import Options
-
-        return synthesize(self.source, Options("two-level"))  # its hidden layer moves the points until a line will do
-
     def plot(self, path: str | PathLike[str]) -> None:
-        """Draw the decision lines of the units with two inputs, as .svg, .png or .pdf."""
+        """Draw the decision lines or planes, or the points of real-valued data, as .svg, .png or .pdf."""
         from tcircuit import plots
 
         plots.save(plots.explanation_figure(self), path)
 
 
-def explain(source: Circuit | Network, bipolar: bool = False) -> Explanation:
+def explain(source: Circuit | Network | Dataset, bipolar: bool = False) -> Explanation:
+    if isinstance(source, Dataset):
+        source.check_signals(bipolar)
+        return Explanation(source, tuple(_of_data(source, k) for k in range(len(source.outputs))))
     if isinstance(source, Circuit) and source.machine:  # it has no units, nor even bits, until its states have codes
         from tcircuit.synth.flow import synthesize
         from tcircuit.synth.options import Options
@@ -110,28 +109,29 @@ def explain(source: Circuit | Network, bipolar: bool = False) -> Explanation:
     return replace(result, whole=source) if source.registers else result
 
 
+def _of_data(data: Dataset, k: int) -> OutputExplanation:
+    name, found = data.outputs[k], separate(data.numerators, data.denominator, data.labels[:, k])
+    if isinstance(found, Plane):
+        weights = {feature: weight for feature, weight in zip(data.inputs, found.weights, strict=True) if weight}
+        formula = inequality(Numbers(weights, -found.threshold))
+        return OutputExplanation(name, True, weights, found.threshold, False, None, formula)
+    point = found and tuple(total / sum(found.sides[0].values()) for total in total_of(found.sides[0]))
+    return OutputExplanation(name, False if found else None, None, None, False, found, None, point)
+
+
 def _phrased(source: Circuit | Network, answers: tuple[Separability, ...], bipolar: bool) -> Explanation:
     circuit = as_circuit(source)
     if isinstance(source, Circuit):
         outputs = tuple(_output(circuit, k, answer, None, bipolar) for k, answer in enumerate(answers))
         return Explanation(source, outputs, bipolar=bipolar, _answers=answers)
-    functions = zip(source.units, _functions(source, bipolar), strict=True)
-    units = {unit.name: UnitExplanation(unit.name, formula_of(unit, bipolar), function) for unit, function in functions}
+    display = Display(source, bipolar=bipolar)
+    functions, bipolar = zip(source.units, _functions(display), strict=True), display.bipolar
+    units = {unit.name: UnitExplanation(unit.name, display.meaning(unit), function) for unit, function in functions}
     # A unit that has its output's name is given by what it reads, since the name alone would say nothing.
     origins = [units[name].formula if name == unit and name in units else quote(unit) for name, unit in source.outputs]
     outputs = tuple(_output(circuit, k, answer, origins[k], bipolar) for k, answer in enumerate(answers))
     hidden = tuple(hidden_names(source))
     return Explanation(source, outputs, tuple(units.values()), hidden, _codes(source), bipolar, _answers=answers)
-
-
-def _one_layer(circuit: Circuit, units: list[Unit]) -> Network:
-    """Each output's unit, reading both inputs, under a name that no input has."""
-    names = [unit.name + "'" * (unit.name in circuit.inputs) * max(map(len, circuit.inputs)) for unit in units]
-    wired = (
-        Unit(name, dict.fromkeys(circuit.inputs, 0) | dict(u.weights), u.threshold)
-        for name, u in zip(names, units, strict=True)
-    )
-    return Network(circuit.inputs, tuple(wired), tuple(map(Output, circuit.outputs, names)))
 
 
 def _output(circuit: Circuit, k: int, answer: Separability, origin: str | None, bipolar: bool) -> OutputExplanation:
@@ -145,7 +145,8 @@ def _output(circuit: Circuit, k: int, answer: Separability, origin: str | None, 
     return OutputExplanation(name, False if witness else None, None, None, False, witness, formula or origin)
 
 
-def _functions(network: Network, bipolar: bool) -> list[str | None]:
+def _functions(display: Display) -> list[str | None]:
+    network, bipolar = display.network, display.bipolar
     inputs, names = set(network.inputs), [unit.name for unit in network.units]
     count, functions = len(inputs), []
     is_small = count <= TABLE_INPUTS and len(names) <= _MOST_PHRASED
@@ -153,7 +154,7 @@ def _functions(network: Network, bipolar: bool) -> list[str | None]:
     for k, unit in enumerate(network.units):
         function = None
         if inputs.issuperset(unit.weights):
-            function = formula_of(unit, bipolar)
+            function = display.meaning(unit)
         elif values is not None:
             on = tables.pack(values[:, k] > 0)
             function = phrasing.formula_of_table(on, on ^ tables.ones(count), network.inputs, bipolar)
@@ -176,4 +177,6 @@ def _as_json(output: OutputExplanation) -> dict[str, object]:
         fields |= {"weights": dict(output.weights), "threshold": output.threshold, "smallest": output.smallest}
     if output.witness:
         fields["witness"] = output.witness.as_json()
+    if output.point:
+        fields["point"] = list(map(str, output.point))
     return fields | ({"formula": output.formula} if output.formula else {})

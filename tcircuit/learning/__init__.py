@@ -6,6 +6,7 @@
 from dataclasses import replace
 
 from tcircuit.errors import InputError
+from tcircuit.learning.data import learn_data
 from tcircuit.learning.end_to_end import learn_end_to_end, rows_for_backprop
 from tcircuit.learning.relearn import relearn_units
 from tcircuit.learning.result import LearnedUnit, Learning
@@ -17,6 +18,7 @@ from tcircuit.learning.state import learn_core, learn_single_step
 from tcircuit.learning.training import RULES, train
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
+from tcircuit.model.dataset import Dataset
 from tcircuit.model.network import Network
 from tcircuit.synth.options import Options
 
@@ -24,7 +26,7 @@ __all__ = ["RULES", "LearnedUnit", "Learning", "Rule", "Settings", "Training", "
 
 
 def learn(
-    source: Circuit | Network,
+    source: Circuit | Network | Dataset,
     settings: Settings | None = None,
     options: Options | None = None,
     *,
@@ -40,7 +42,17 @@ def learn(
     settings = settings or Settings()
     if type(products) is not int or products < 1:
         raise InputError(f"products must be a whole number of at least 1, not {products!r}")
-    options, is_single = options or Options(), single or products > 1
+    is_single = single or products > 1 or bool(settings.stream)
+    if not isinstance(source, Dataset):
+        return replace(_learn_logic(source, settings, options or Options(), is_single, products), source=source)
+    if not is_single:
+        raise InputError("no network reads real-valued data, so none can be relearned; add --single to train one unit")
+    return learn_data(source, settings, products)
+
+
+def _learn_logic(
+    source: Circuit | Network, settings: Settings, options: Options, is_single: bool, products: int
+) -> Learning:
     if is_single and (options.unit_delay or (isinstance(source, Network) and source.timing)):
         cure = "leave out --single to relearn each of its units, or train on the source without --unit-delay"
         raise InputError(f"one unit for each output cannot keep the ticks of a --unit-delay network; {cure}")

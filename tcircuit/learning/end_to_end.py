@@ -7,7 +7,7 @@ import numpy as np
 
 from tcircuit.errors import InputError
 from tcircuit.learning.examples import Examples
-from tcircuit.learning.result import LearnedUnit, Learning
+from tcircuit.learning.result import LearnedUnit, Learning, numbers_of
 from tcircuit.learning.rule import MOST_MISSES, Miss, Training
 from tcircuit.learning.rules.backprop import Backprop
 from tcircuit.learning.settings import Settings
@@ -51,7 +51,7 @@ def learn_end_to_end(circuit: Circuit, table: tuple[Cubes, Cubes], network: Netw
 
     rule = Backprop(settings, count, [[signal[source] for source in unit.weights] for unit in units])
     labels = targets[:, trained[0]] > 0 if trained else np.zeros(len(rows), bool)
-    examples = Examples.of_bits(rows, labels, polarity(circuit, settings, network.inputs))
+    examples = Examples.of_bits(rows, labels, polarity(circuit, settings, network.inputs)).under(settings)
     outcome = rule.fit_network(
         examples, [signal[network.outputs[k].source] - count - 1 for k in trained], targets[:, trained]
     )
@@ -74,6 +74,7 @@ def learn_end_to_end(circuit: Circuit, table: tuple[Cubes, Cubes], network: Netw
     whole = Training(
         outcome, weights[0][0], (), rule.updates, rule.epochs, len(rows), wrong=int(is_wrong.any(1).sum()),
         mistakes=tuple(rule.mistakes), errors=tuple(rule.errors), steps=tuple(rule.steps),
+        corners=examples.corners if len(units) == 1 else {},
     )  # fmt: skip
     reports = []
     for unit, place, numbers, bipolar in zip(network.units, places, weights, signs, strict=True):
@@ -90,4 +91,5 @@ def learn_end_to_end(circuit: Circuit, table: tuple[Cubes, Cubes], network: Netw
         reports.append(LearnedUnit(unit.name, tuple(unit.weights), training, unit, bipolar, target))
     if is_wrong.any():
         return Learning(settings, network.inputs, tuple(reports), None, None, network)
+    learned = replace(learned, numbers=numbers_of(reports, settings))
     return Learning(settings, network.inputs, tuple(reports), learned, prove_on_rows(circuit, learned), network)

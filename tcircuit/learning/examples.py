@@ -1,17 +1,19 @@
 """Labelled examples, held as integers so that every verdict on them is exact."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from math import lcm
+from math import floor, lcm
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tcircuit.errors import InputError
-from tcircuit.learning.settings import Fire, exact
+from tcircuit.learning.settings import Fire, Settings, exact
+from tcircuit.model.dataset import LARGEST
+from tcircuit.units.hulls import point_name
 
 Whole = NDArray[Any]  # int64, or Python's ints where those could overflow
 Weights = tuple[Fraction, ...]  # the bias first
@@ -27,6 +29,8 @@ class Examples:
     targets: NDArray[np.int64]  # -1 or +1
     scale: int = 1
     sampled: bool = False  # they are only some rows of a function, and one that a unit is known to compute
+    are_bits: bool = True  # else `rows` holds fractions
+    has_bipolar_target: bool = False  # whether false is written as -1, which matters to Hebb's rule alone
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -58,15 +62,36 @@ class Examples:
         if not any(((answers == low) | (answers == 1)).all() for low in (0, -1)):
             raise InputError("labels must be 0 and 1, or -1 and +1")
         if ((table == 0) | (table == 1)).all():
-            return cls.of_bits((table == 1).astype(np.int8), answers == 1, bipolar)
-        if bipolar:
+            examples = cls.of_bits((table == 1).astype(np.int8), answers == 1, bipolar)
+        elif bipolar:
             raise InputError("bipolar turns 0 and 1 into -1 and +1, but these rows hold other numbers")
-        values = [
-            [Fraction(1), *(exact(value, f"each value in row {k}") for value in row)] for k, row in enumerate(table)
-        ]
-        scale = lcm(*{value.denominator for row in values for value in row})
-        matrix = np.array([[int(value * scale) for value in row] for row in values], object)
-        return cls(table, narrow(matrix, len(values[0]) * largest(matrix) ** 2), np.where(answers == 1, 1, -1), scale)
+        else:
+            values = [exact(value, f"each value in row {k}") for k, row in enumerate(table) for value in row]
+            numerators, denominator = whole(values)
+            examples = cls.of_points(numerators.reshape(table.shape), denominator, answers == 1)
+        return replace(examples, has_bipolar_target=bool((answers == -1).any()))
+
+    @classmethod
+    def of_points(
+        cls, numerators: Whole, denominator: int, labels: NDArray[Any], products: Sequence[Sequence[int]] = ()
+    ) -> "Examples":
+        """Rows of fractions, given as Python's ints over one denominator."""
+        terms = [(), *((k,) for k in range(numerators.shape[1])), *products]
+        degree = max(map(len, terms))
+        matrix = np.column_stack([numerators[:, list(t)].prod(1) * denominator ** (degree - len(t)) for t in terms])
+        if largest(matrix) > LARGEST * min(LARGEST, denominator**degree):
+            raise InputError("the features or their products have over 100 digits; rescale or round them")
+        matrix, rows = narrow(matrix, len(terms) * largest(matrix) ** 2), numerators * Fraction(1, denominator)
+        return cls(rows, matrix, np.where(labels, 1, -1), denominator**degree, are_bits=False)
+
+    def under(self, settings: Settings) -> "Examples":
+        """With no bias, the bias input is 0, and so no rule moves its weight."""
+        if not settings.no_bias:
+            return self
+        return replace(self, matrix=self.matrix * (np.arange(self.matrix.shape[1]) > 0))
+
+    def taken(self, places: NDArray[np.intp]) -> "Examples":
+        return replace(self, rows=self.rows[places], matrix=self.matrix[places], targets=self.targets[places])
 
     @cached_property
     def signed(self) -> Whole:
@@ -80,15 +105,21 @@ class Examples:
     @cached_property
     def longest(self) -> Fraction:
         """The largest squared length of an example, which the convergence theorem calls β."""
-        return Fraction(int((self.matrix * self.matrix).sum(1).max(initial=self.scale**2)), self.scale**2)
+        return Fraction(int((self.matrix * self.matrix).sum(1).max(initial=1)), self.scale**2)
 
-    @cached_property
-    def are_bits(self) -> bool:
-        return bool(((self.rows == 0) | (self.rows == 1)).all())
+    @property
+    def corners(self) -> dict[tuple[int, ...], bool]:
+        """For a picture: the label of each row that occurs, if the rows are two bits."""
+        if not self.are_bits or self.rows.shape[1] != 2:
+            return {}
+        return {(x, y): target > 0 for x, y, target in np.unique(np.c_[self.rows, self.targets], axis=0).tolist()}
 
-    def least(self, fire: Fire) -> NDArray[np.int64]:
-        """The least signed sum, in integers, at which each example is right: `fire` decides whom a tie favours."""
-        return np.asarray(self.targets == (1 if fire == "gt" else -1), np.int64)
+    def least(self, fire: Fire, band: Fraction | None, denominator: int) -> Whole:
+        """The least numerator of the signed sum at which each example is right. `fire` decides whom a tie favours."""
+        if band is None:
+            return np.asarray(self.targets == (1 if fire == "gt" else -1), np.int64)
+        beyond = floor(band * denominator) + 1
+        return narrow(np.full(len(self), beyond, object), beyond)
 
     def sums(self, weights: Sequence[Fraction]) -> tuple[Whole, int]:
         """The weighted sum on each example, as numerators and their denominator."""
@@ -96,12 +127,13 @@ class Examples:
         reach = largest(numerators) * largest(self.matrix) * len(weights)
         return narrow(self.matrix, reach) @ narrow(numerators, reach), denominator * self.scale
 
-    def wrong(self, weights: Sequence[Fraction], fire: Fire) -> NDArray[np.intp]:
-        return np.flatnonzero(self.sums(weights)[0] * self.targets < self.least(fire))
+    def wrong(self, weights: Sequence[Fraction], fire: Fire, band: Fraction | None = None) -> NDArray[np.intp]:
+        sums, denominator = self.sums(weights)
+        return np.flatnonzero(sums * self.targets < self.least(fire, band, denominator))
 
     def name(self, k: int) -> str:
         """An example as reports spell it: `0110`, or `(1.5, -2)`."""
-        return "".join(map(str, self.rows[k].tolist())) if self.are_bits else f"({', '.join(map(str, self.rows[k]))})"
+        return "".join(map(str, self.rows[k].tolist())) if self.are_bits else point_name(self.rows[k])
 
 
 def whole(numbers: Sequence[Fraction]) -> tuple[Whole, int]:

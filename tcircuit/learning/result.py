@@ -1,8 +1,7 @@
 """What `learn` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from fractions import Fraction
 from itertools import compress
 from os import PathLike
@@ -10,7 +9,11 @@ from typing import NamedTuple
 
 from tcircuit.learning.rule import Training
 from tcircuit.learning.settings import Settings
+from tcircuit.model.circuit import Circuit
+from tcircuit.model.dataset import Dataset
 from tcircuit.model.network import Network, Unit
+from tcircuit.model.numbers import Numbers
+from tcircuit.units.describe import decimal, places_of
 
 
 class LearnedUnit(NamedTuple):
@@ -44,7 +47,10 @@ class LearnedUnit(NamedTuple):
 
 @dataclass(frozen=True)
 class Learning:
-    """`network` is the learned network with integer weights, proved equal to the source, or None on any failure."""
+    """`network` is the learned network with integer weights, proved equal to the source, or None on any failure.
+
+    Real-valued data give no network and no proof: `converged` says whether the weights are right on each example.
+    """
 
     settings: Settings = field(repr=False)
     inputs: tuple[str, ...] = field(repr=False)
@@ -52,6 +58,11 @@ class Learning:
     network: Network | None
     proof: str | None = None  # completes "Proved ..."
     compiled: Network | None = field(default=None, repr=False)
+    source: Circuit | Network | Dataset | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def converged(self) -> bool:
+        return self.equivalent or (isinstance(self.source, Dataset) and all(unit.converged for unit in self.units))
 
     @property
     def equivalent(self) -> bool:
@@ -65,7 +76,13 @@ class Learning:
     def as_json(self) -> dict[str, object]:
         """Learned numbers are strings that `fractions.Fraction` reads."""
         units = [_as_json(unit, self.settings.trace) for unit in self.units]
-        return {"equivalent": self.equivalent, "rule": self.settings.rule, "proof": self.proof, "units": units}
+        fields = {"equivalent": self.equivalent, "rule": self.settings.rule, "proof": self.proof, "units": units}
+        if self.settings.stream:
+            for unit, own in zip(self.units, units, strict=True):
+                own["stream"] = {"examples": self.settings.stream, "mistakes": len(unit.training.streamed)}
+        if isinstance(self.source, Dataset):
+            return {**fields, "equivalent": None, "converged": self.converged, **self.source.as_json()}
+        return dict(fields)
 
     def plot(self, path: str | PathLike[str]) -> None:
         """Draw the training, as .svg, .png or .pdf."""
@@ -74,21 +91,20 @@ class Learning:
         plots.save(plots.learning_figure(self), path)
 
 
+def numbers_of(units: Iterable[LearnedUnit], settings: Settings) -> dict[str, Numbers]:
+    """What a learned network shows in place of its integers."""
+    numbers = {}
+    for unit in units:
+        (bias, *weights), bipolar = unit.training.shown, frozenset(compress(unit.sources, unit.bipolar))
+        numbers[unit.name] = Numbers(
+            dict(zip(unit.sources, weights, strict=True)), bias, settings.fire == "gt", bipolar
+        )
+    return numbers
+
+
 def spelled(number: Fraction) -> str:
-    """A short fraction as a fraction, and a long one as a decimal if it is exactly that."""
-    places = next((k for k in range(3, 40) if 10**k % number.denominator == 0), None)
-    if number.denominator <= 1024 or places is None:
-        return str(number)
-    units, decimals = divmod(int(abs(number) * 10**places), 10**places)
-    return f"{'-' * (number < 0)}{units}.{decimals:0{places}}"
-
-
-def readable(number: Fraction, places: int = 4) -> str:
-    """A decimal for people. A number too small for `places` keeps its sign and a digit or two."""
-    rounded = round(number, places)
-    if abs(number) >= 10**12 or (number and not rounded):
-        return f"{Decimal(number.numerator) / number.denominator:.2g}"
-    return f"{Decimal(rounded.numerator) / rounded.denominator:f}"
+    """For JSON: a short fraction as a fraction, and a long one as a decimal if it is exactly that."""
+    return str(number) if number.denominator <= 1024 or places_of(number) is None else decimal(number)
 
 
 def _as_json(unit: LearnedUnit, trace: bool) -> dict[str, object]:

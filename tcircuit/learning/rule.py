@@ -2,6 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import ClassVar, Literal, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.errors import InputError
-from tcircuit.learning.examples import Examples, Weights
+from tcircuit.learning.examples import Examples, Weights, whole
 from tcircuit.learning.settings import Settings
 from tcircuit.units.witness import Witness
 
@@ -18,19 +19,20 @@ from tcircuit.units.witness import Witness
 Outcome = Literal["converged", "cycle", "settled", "diverged", "limit"]
 
 MOST_STEPS = 20_000  # kept of a trace
-_STEPS_FOR_PICTURE = 400  # kept of a unit with two inputs, with or without a trace
+_UPDATES_FOR_PICTURE = 400  # kept of a unit with two inputs, where there is no trace
 MOST_HISTORY = 100_000  # epochs whose mistakes and error are kept
 MOST_MISSES = 1_000
-PLACES_SHOWN, _MOST_PLACES = 4, 12
+PLACES_SHOWN, MOST_PLACES = 4, 12
+_MOST_SHORT = 10**PLACES_SHOWN  # the common denominator of weights that are shown exactly under any rule
 
 
 class Step(NamedTuple):
     """One example shown to the learner. `weights` are those after the step, the bias first."""
 
-    epoch: int
+    epoch: int  # 0 in a stream
     row: str
     sum: Fraction
-    output: int
+    output: int | None  # None in a dead band
     target: int
     changed: bool
     weights: Weights
@@ -76,11 +78,18 @@ class Training:
     mistakes: tuple[int, ...] = field(default=(), repr=False)  # by epoch
     errors: tuple[float, ...] = field(default=(), repr=False)  # by epoch: the mean squared error, if the rule has one
     steps: tuple[Step, ...] = field(default=(), repr=False)  # with trace=True
-    places: int | None = field(default=PLACES_SHOWN, repr=False)  # to which the weights can be rounded and stay right
+    places: int | None = field(default=PLACES_SHOWN, repr=False)  # to which they are shown, if not exactly
+    streamed: tuple[int, ...] = field(default=(), repr=False)  # the examples of a stream that were mistaken, from 1
+    corners: Mapping[tuple[int, ...], bool] = field(default_factory=dict, repr=False)  # as `Examples` has them
 
     @property
     def converged(self) -> bool:
         return self.outcome == "converged"
+
+    @property
+    def shown(self) -> Weights:
+        """The bias and weights as reports and networks have them. If they are right, they are right as rounded."""
+        return tuple(w if self.places is None else round(w, self.places) for w in (self.bias, *self.weights))
 
 
 class Rule(ABC):
@@ -98,6 +107,8 @@ class Rule(ABC):
         self.steps: list[Step] = []
         self.witness: Witness | None = None
         self.bound: Bound | None = None
+        self.streamed: list[int] = []
+        self.is_streaming = False
 
     @property
     @abstractmethod
@@ -108,17 +119,24 @@ class Rule(ABC):
     def fit(self, examples: Examples) -> Outcome:
         """Train until the rule stops. "converged" means that `weights` are right on every one of the examples."""
 
+    def follow(self, stream: Examples) -> Outcome:
+        """Learn from each example once, as it comes. "converged" means only that training may go on."""
+        raise InputError(f"the {self.settings.rule} rule takes no stream")
+
     def initial(self, features: int) -> Weights:
-        init = self.settings.init
+        init, fixed = self.settings.init, (Fraction(0),) * self.settings.no_bias
+        count = features + 1 - len(fixed)
         if init is None or init == "zero":
             return (Fraction(0),) * (features + 1)
         if init == "random":
-            return tuple(Fraction(self.random.randint(-50, 50), 100) for _ in range(features + 1))
-        if len(init) != features + 1:
-            raise InputError(
-                f"init needs {features + 1} numbers here, the bias and a weight for each input, but has {len(init)}"
-            )
-        return tuple(Fraction(number) for number in init)
+            return *fixed, *(Fraction(self.random.randint(-50, 50), 100) for _ in range(count))
+        given = tuple(Fraction(number) for number in init)
+        if fixed and len(given) == count + 1 and not given[0]:
+            return given
+        if len(given) != count:
+            what = "a weight for each input and no bias" if fixed else "the bias and a weight for each input"
+            raise InputError(f"init needs {count} numbers here, {what}, but has {len(given)}")
+        return *fixed, *given
 
     def order(self, count: int) -> NDArray[np.intp]:
         """The order in which one epoch shows the examples."""
@@ -127,15 +145,19 @@ class Rule(ABC):
 
     @property
     def is_tracing(self) -> bool:
-        most = MOST_STEPS if self.settings.trace else _STEPS_FOR_PICTURE if len(self.start) == 3 else 0
+        most = MOST_STEPS if self.settings.trace else _UPDATES_FOR_PICTURE if len(self.start) == 3 else 0
         return len(self.steps) < most
 
     def record(self, examples: Examples, k: int, total: Fraction, changed: bool) -> None:
-        """Add a step to the trace, after its update."""
-        fires = total > 0 or (total == 0 and self.settings.fire == "ge")
+        """Add a step to the trace, after its update. A picture needs only those that moved the line."""
+        if not (changed or self.settings.trace):
+            return
+        output: int | None = int(total > 0 or (total == 0 and self.settings.fire == "ge"))
+        if (band := self.settings.band) is not None and abs(total) <= band:
+            output = None
         weights = self.weights if changed or not self.steps else self.steps[-1].weights
-        target = int(examples.targets[k] > 0)
-        self.steps.append(Step(self.epochs + 1, examples.name(k), total, int(fires), target, changed, weights))
+        epoch, target = 0 if self.is_streaming else self.epochs + 1, int(examples.targets[k] > 0)
+        self.steps.append(Step(epoch, examples.name(k), total, output, target, changed, weights))
 
     def end_epoch(self, mistakes: int, error: float | None = None) -> None:
         self.epochs += 1
@@ -146,7 +168,7 @@ class Rule(ABC):
     def report(self, examples: Examples, outcome: Outcome) -> Training:
         """The record of the training. Whether it converged is decided here, exactly, on the weights reported."""
         weights = self.weights
-        wrong = examples.wrong(weights, self.settings.fire).tolist()
+        wrong = self.wrong(examples, weights).tolist()
         sums, denominator = examples.sums(weights)
         return Training(
             outcome="converged" if not wrong else "limit" if outcome == "converged" else outcome,
@@ -167,13 +189,20 @@ class Rule(ABC):
             mistakes=tuple(self.mistakes),
             errors=tuple(self.errors),
             steps=tuple(self.steps),
-            places=PLACES_SHOWN if wrong else self._places(examples),
+            places=self._places(examples, bool(wrong)),
+            streamed=tuple(self.streamed),
+            corners=examples.corners,
         )
 
-    def _places(self, examples: Examples) -> int | None:
-        """Weights that are printed must be right as printed. A sample cannot tell, so there nothing is rounded off."""
-        for places in range(PLACES_SHOWN, _MOST_PLACES + 1):
-            rounded = tuple(round(weight, places) for weight in self.weights)
-            if rounded == self.weights or not (examples.sampled or len(examples.wrong(rounded, self.settings.fire))):
+    def wrong(self, examples: Examples, weights: Weights) -> NDArray[np.intp]:
+        return examples.wrong(weights, self.settings.fire, self.settings.band)
+
+    def _places(self, examples: Examples, is_wrong: bool) -> int | None:
+        """Weights that are printed must be right as printed, and wrong ones must not look right."""
+        weights = self.weights
+        if self.is_exact or whole(weights)[1] <= _MOST_SHORT:
+            return None
+        for places in range(PLACES_SHOWN, MOST_PLACES + 1):
+            if bool(len(self.wrong(examples, tuple(round(weight, places) for weight in weights)))) == is_wrong:
                 return places
         return None

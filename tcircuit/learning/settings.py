@@ -1,30 +1,30 @@
 """What the user may ask of a learning rule."""
 
-import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Integral, Rational
+from numbers import Integral
 from typing import Any, Literal
 
 from tcircuit.errors import InputError
-from tcircuit.model.options import check, option
+from tcircuit.model.dataset import as_fraction
+from tcircuit.model.options import check, chosen, option
 
-RuleName = Literal["perceptron", "winnow", "lms", "eg", "lms-direct", "backprop"]
+RuleName = Literal["perceptron", "hebb", "winnow", "lms", "eg", "lms-direct", "backprop"]
 Fire = Literal["gt", "ge"]
 Order = Literal["table", "shuffled"]
 Number = int | float | str | Fraction
 Start = str | Sequence[Number]  # "zero", "random", or the bias and then the weights
 
-_NUMBER = re.compile(r"[+-]?(\d{1,40}/\d{1,40}|(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[+-]?\d{1,2})?)", re.IGNORECASE)
-_LARGEST = 10**100  # products of two such numbers still fit a float
+LEAST_SQUARES = ("lms", "eg", "lms-direct")
 _ITERATIVE = ("perceptron", "winnow", "lms", "eg", "backprop")
 _HEEDED_BY = {
-    "rate": _ITERATIVE,
+    "rate": (*_ITERATIVE, "hebb"),
     "alpha": ("winnow", "eg"),
-    "init": _ITERATIVE,
-    "batch": ("lms", "eg", "backprop"),
+    "init": (*_ITERATIVE, "hebb"),
+    "batch": ("perceptron", "lms", "eg", "backprop"),
+    "dead_band": ("perceptron", "winnow"),
+    "stream": ("perceptron", "winnow"),
     "max_epochs": _ITERATIVE,
 }
 
@@ -33,15 +33,18 @@ _HEEDED_BY = {
 class Settings:
     """None stands for the rule's own default. Numbers are kept as fractions, and 0.1 is exactly a tenth."""
 
-    rule: RuleName = option("perceptron", "the learning rule (default: %(default)s)")
+    rule: RuleName = option("perceptron", "the learning rule (default: perceptron); repeat it to compare rules")
     rate: Number | None = option(None, "the learning rate, such as 0.1 or 1/3 (default: 1 for the perceptron)", "R")
     alpha: Number | None = option(None, "the factor of winnow (default: 1.1) and of eg", "A")
     init: Start | None = option(None, "the weights to start from (default: zero)", "zero|random|BIAS,W1,...")
-    seed: int = option(0, "for a random start or order (default: %(default)s)", "N", "integer")
+    seed: int = option(0, "for a random start, order or stream (default: %(default)s)", "N", "integer")
     fire: Fire = option("gt", "fire when the sum is > 0 (the default) or >= 0")
     order: Order = option("table", "the order of the rows (default: %(default)s)")
     bipolar: bool = False  # declared with the options of reading
-    batch: bool = option(False, "lms, eg and backprop: one update for each epoch")
+    batch: bool = option(False, "sum each epoch's updates, and make them at its end")
+    no_bias: bool = option(False, "keep the bias at 0")
+    dead_band: Number | None = option(None, "a sum from -T to T is a mistake, whatever the target", "T")
+    stream: int | None = option(None, "first show one unit N random examples, true and false alike", "N", "count")
     max_epochs: int | None = option(None, "give up after N passes over the examples", "N", "count")
     trace: bool = option(False, "print every step")
 
@@ -57,23 +60,41 @@ class Settings:
                 vars(self)[name] = exact(given, name)
                 if not floor < getattr(self, name) <= 10**6:
                     raise InputError(f"{name} must be above {floor} and at most a million, not {given}")
-        for name, least in (("seed", 0), ("max_epochs", 1)):
+        if (given := self.dead_band) is not None:
+            vars(self)["dead_band"] = band = exact(given, "dead-band")
+            if band < 0:
+                raise InputError(f"dead-band must be at least 0, not {given}")
+        if self.stream and self.batch:
+            raise InputError("give either stream or batch: a stream has no epochs whose updates could be summed")
+        for name, least in (("seed", 0), ("max_epochs", 1), ("stream", 1)):
             given = getattr(self, name)
             if (given is not None or name == "seed") and (not isinstance(given, Integral) or int(given) < least):
                 raise InputError(f"{name.replace('_', '-')} must be a whole number of at least {least}, not {given!r}")
         if self.init is not None and not (isinstance(self.init, str) and self.init in ("zero", "random")):
             vars(self)["init"] = _start(self.init)
 
+    @property
+    def band(self) -> Fraction | None:
+        return None if self.dead_band is None else Fraction(self.dead_band)
+
+
+def for_each_rule(rules: Sequence[str], given: Mapping[str, Any]) -> list[Settings]:
+    """The settings of rules that are compared. A rule's own options go only to it, and the examples are the same."""
+    settings = []
+    for rule in rules:
+        own = {**given, "rule": rule}
+        for name, takers in _HEEDED_BY.items():
+            if name != "stream" and rule not in takers and not set(rules).isdisjoint(takers):
+                own.pop(name, None)
+        if own.get("alpha") is not None and not set(rules) <= {*_HEEDED_BY["alpha"], "lms-direct"}:
+            own.pop("rate", None)  # which is for the others
+        settings.append(chosen(Settings, own))
+    return settings
+
 
 def exact(value: Any, what: str) -> Fraction:
     """The number as it was written: a float counts as its shortest decimal."""
-    number = None
-    if isinstance(value, Rational):
-        number = Fraction(int(value.numerator), int(value.denominator))
-    elif _NUMBER.fullmatch(text := str(value).strip().replace("−", "-")):
-        with suppress(ZeroDivisionError):
-            number = Fraction(text)
-    if number is None or max(abs(number.numerator), number.denominator) > _LARGEST:
+    if (number := as_fraction(value)) is None:
         raise InputError(f"{what} must be a number such as 2, 0.1 or 1/3, of up to 40 digits, not {str(value)[:50]!r}")
     return number
 

@@ -44,4 +44,11 @@ def learn_single_step(circuit: Circuit, settings: Settings, degree: int) -> Lear
     ]
     outputs = tuple(Output(name, sources[name]) for name in circuit.outputs)
     whole = Network(circuit.inputs, tuple(units), outputs, registers=tuple(registers), clock=circuit.clock)
-    return replace(result, network=replace(whole, ports=circuit.ports))
+    numbers = {
+        names[name]: own._replace(
+            weights={names.get(source, source): weight for source, weight in own.weights.items()},
+            bipolar=frozenset(names.get(source, source) for source in own.bipolar),
+        )
+        for name, own in learned.numbers.items()
+    }
+    return replace(result, network=replace(whole, ports=circuit.ports, numbers=numbers))

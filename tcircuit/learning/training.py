@@ -1,6 +1,7 @@
 """Training one unit: on given examples, or on the counterexamples of a teacher."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, compress
 from math import ceil, floor, gcd
@@ -9,29 +10,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tcircuit.errors import ProofError
-from tcircuit.learning.examples import Examples, Weights, largest, whole
-from tcircuit.learning.rule import Bound, Outcome, Rule, Training
+from tcircuit.errors import InputError, ProofError
+from tcircuit.learning.examples import Examples, Weights, whole
+from tcircuit.learning.rule import MOST_PLACES, Bound, Outcome, Rule, Training
 from tcircuit.learning.rules.backprop import Backprop
 from tcircuit.learning.rules.eg import ExponentiatedGradient
+from tcircuit.learning.rules.hebb import Hebb
 from tcircuit.learning.rules.least_squares import LeastSquares
 from tcircuit.learning.rules.lms import LMS
 from tcircuit.learning.rules.perceptron import Perceptron
 from tcircuit.learning.rules.winnow import Winnow
 from tcircuit.learning.settings import Settings
+from tcircuit.learning.stream import drawn_from
 from tcircuit.learning.teacher import TableTeacher, Teacher
 
 IntegerUnit = tuple[list[int], int]  # weights and threshold, for signals of 0 and 1
+Learned = tuple[Training, IntegerUnit | None]
 
 RULES: Mapping[str, type[Rule]] = {
     "perceptron": Perceptron,
+    "hebb": Hebb,
     "winnow": Winnow,
     "lms": LMS,
     "eg": ExponentiatedGradient,
     "lms-direct": LeastSquares,
     "backprop": Backprop,
 }
-_KEPT_WHOLE = 1000  # the largest integer weight that is not worth rounding
 
 
 def train(rows: ArrayLike, labels: ArrayLike, **settings: Any) -> Training:
@@ -40,38 +44,62 @@ def train(rows: ArrayLike, labels: ArrayLike, **settings: Any) -> Training:
     return on_examples(Examples.of_numbers(rows, labels, chosen.bipolar), chosen)
 
 
-def on_examples(examples: Examples, settings: Settings) -> Training:
-    rule = RULES[settings.rule](settings, examples.matrix.shape[1] - 1)
-    return rule.report(examples, rule.fit(examples))
+def on_examples(examples: Examples, settings: Settings, stream: Examples | None = None) -> Training:
+    """Any stream that `settings` ask for comes first, and unless it is given, is drawn from the examples."""
+    rule, examples = RULES[settings.rule](settings, examples.matrix.shape[1] - 1), examples.under(settings)
+    if settings.stream and len(examples):
+        stream = stream or drawn_from(examples, settings)
+    outcome = rule.follow(stream.under(settings)) if stream else "converged"
+    return rule.report(examples, rule.fit(examples) if outcome == "converged" else outcome)
 
 
 def on_counterexamples(
-    teacher: Teacher | TableTeacher, unit: IntegerUnit, settings: Settings, bipolar: Sequence[bool]
+    teacher: Teacher | TableTeacher,
+    unit: IntegerUnit,
+    settings: Settings,
+    bipolar: Sequence[bool],
+    stream: Examples | None = None,
 ) -> Training:
     """Learn a function with too many rows to list: train, ask where that is wrong, and train again.
 
     `unit` is known to compute the function, and serves only for the bound on updates.
     """
     weights, threshold = unit
+    if settings.rule == "hebb":
+        cause = f"the hebb rule adds up every row once, and those of {len(weights):,} inputs are too many to list"
+        raise InputError(f"{cause}; give it a table of examples, or choose another rule")
     rule = RULES[settings.rule](settings, len(weights))
+    outcome: Outcome = rule.follow(stream.under(settings)) if stream else "converged"
     rows, labels = np.zeros((0, len(weights)), np.int8), np.zeros(0, bool)
-    examples, guess = Examples.of_bits(rows, labels, bipolar, sampled=True), rule.start
-    outcome: Outcome = "converged"
-    while outcome == "converged" and (found := teacher.counterexamples(*as_integers(guess, settings, bipolar))):
+    examples = Examples.of_bits(rows, labels, bipolar, sampled=True)
+    guess = rule.weights if stream else rule.start
+    while found := _counterexamples(teacher, guess, settings, bipolar):
         rows = np.vstack([rows, np.array([row for row, _ in found], np.int8)])
         labels = np.append(labels, [label for _, label in found])
-        examples = Examples.of_bits(rows, labels, bipolar, sampled=True)
-        outcome = rule.fit(examples)
-        guess = rule.weights
-        if outcome != "converged" and not len(examples.wrong(guess, settings.fire)):
-            outcome = "converged"  # by the very last update; if there are more counterexamples, the next round fails
-        elif outcome == "converged" and len(examples.wrong(guess, settings.fire)):
-            outcome = "limit"
-    if not len(examples):  # the start was right already
+        # Without a bias there may be no right weights, so cycles must be looked for.
+        examples = Examples.of_bits(rows, labels, bipolar, sampled=not settings.no_bias).under(settings)
+        if outcome == "diverged":
+            break
+        outcome, guess = rule.fit(examples), rule.weights
+        if len(rule.wrong(examples, guess)):  # even at the limit, the very last update may have made them right
+            break
+    if not len(examples) and not stream:  # the start was right already
         rule.fit(examples)
-    if settings.rule == "perceptron" and not any(rule.start):
-        rule.bound = _bound(weights, threshold, bipolar)
-    return rule.report(examples, outcome)
+    is_bounded = isinstance(rule, Perceptron) and rule.obeys_theorem and not settings.no_bias
+    rule.bound = _bound(weights, threshold, bipolar) if is_bounded else None
+    return rule.report(replace(examples, sampled=True), outcome)
+
+
+def _counterexamples(
+    teacher: Teacher | TableTeacher, guess: Weights, settings: Settings, bipolar: Sequence[bool]
+) -> list[tuple[list[int], bool]]:
+    if (band := settings.band) is None:
+        return teacher.counterexamples(*as_integers(guess, settings, bipolar))
+    # True rows are judged at the upper edge of a dead band, and false rows at the lower.
+    upper = as_integers((guess[0] - band, *guess[1:]), replace(settings, fire="gt"), bipolar)
+    lower = as_integers((guess[0] + band, *guess[1:]), replace(settings, fire="ge"), bipolar)
+    edges = (upper, True), (lower, False)
+    return [(row, label) for edge, side in edges for row, label in teacher.counterexamples(*edge) if label == side]
 
 
 def _bound(weights: Sequence[int], threshold: int, bipolar: Sequence[bool]) -> Bound:
@@ -109,31 +137,24 @@ def as_integers(
     return [weight // divisor for weight in rest], floor(level) + 1 if settings.fire == "gt" else ceil(level)
 
 
-def proved_integers(
+def with_integers(
     training: Training,
     settings: Settings,
     bipolar: Sequence[bool],
     is_right: Callable[[list[int], int], bool],
     products: Sequence[Sequence[int]] = (),
-) -> IntegerUnit:
-    """The learned unit in integers, as `is_right` accepted it. Long decimals are cut as short as that allows."""
-    for weights in _roundings((training.bias, *training.weights), RULES[settings.rule].is_exact):
-        unit = as_integers(weights, settings, bipolar, products)
-        if is_right(*unit):
-            return unit
+) -> Learned:
+    """The unit, if it was learned, in integers that `is_right` accepted. They are a multiple of the weights shown."""
+    if not training.converged:
+        return training, None
+    # What is right as rounded on a sample may need more places on all rows.
+    for places in [*(range(training.places, MOST_PLACES + 1) if training.places else ()), None]:
+        training = replace(training, places=places)
+        if is_right(*(unit := as_integers(training.shown, settings, bipolar, products))):
+            return training, unit
     raise ProofError("the learned weights were right, but are wrong when scaled to integers")
 
 
 def right_on(examples: Examples) -> Callable[[list[int], int], bool]:
-    """A test for `proved_integers`, from examples in signals of 0 and 1."""
+    """A test for `with_integers`, from examples in signals of 0 and 1."""
     return lambda weights, threshold: not len(examples.wrong(list(map(Fraction, [-threshold, *weights])), "ge"))
-
-
-def _roundings(weights: Weights, is_exact: bool) -> Iterator[Weights]:
-    numerators, denominator = whole(weights)
-    if not is_exact and largest(numerators) > _KEPT_WHOLE:
-        scale = 10
-        while scale < denominator:
-            yield tuple(Fraction(round(weight * scale), scale) for weight in weights)
-            scale *= 10
-    yield weights

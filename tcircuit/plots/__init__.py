@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tcircuit.errors import InputError, MissingExtraError
+from tcircuit.model.dataset import Dataset
 from tcircuit.write.files import check_writable, write_whole
 
 if TYPE_CHECKING:
@@ -33,16 +34,19 @@ def check_path(path: Path) -> None:
 
 def explanation_figure(explanation: Explanation) -> Figure:
     _require()
-    from tcircuit.plots import spaces
+    from tcircuit.plots import scatter, spaces
 
-    return spaces.of_explanation(explanation)
+    if isinstance(explanation.source, Dataset):
+        return scatter.of_explanation(explanation, explanation.source)
+    return spaces.of_explanation(explanation, explanation.source)
 
 
-def learning_figure(learning: Learning) -> Figure:
+def learning_figure(*results: Learning) -> Figure:
+    """Several results are those of several rules on one source."""
     _require()
-    from tcircuit.plots import figures
+    from tcircuit.plots import learning
 
-    return figures.of_learning(learning)
+    return learning.of_results(results)
 
 
 def tradeoff_figure(sizes: Sequence[Size], field: str) -> Figure:

@@ -7,7 +7,6 @@ an arrow, so nothing depends on colour.
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import compress, cycle
-from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,20 +43,6 @@ class Plane(NamedTuple):
     bipolar: Sequence[bool] = (False, False)  # by axis
     key: Mapping[int, str] = {}  # what each of the values means
     note: str = ""
-
-
-def draw_planes(figure: Any, planes: Sequence[Plane]) -> None:
-    for k, plane in enumerate(planes):
-        axes = figure.add_subplot(ceil(len(planes) / 3), min(3, len(planes)), k + 1)
-        handles = draw_plane(axes, plane, 11)
-        labels = [line.label for line in plane.lines]
-        axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.14), frameon=False, fontsize=9)
-
-
-def draw_frame(axes: Axes, frame: Plane, cause: Corner | None) -> None:
-    draw_plane(axes, frame, 9)
-    if cause:
-        axes.plot(*cause, "s", markersize=17, markerfacecolor="none", color=STYLES[1][0], markeredgewidth=1.5)
 
 
 def draw_plane(axes: Axes, plane: Plane, size: int) -> list[Line2D]:

@@ -28,8 +28,8 @@ _LEGEND_WIDTH = 48  # characters
 WIDTH, HEIGHT = 4.2, 5.6  # inches for each space
 
 
-def of_explanation(explanation: Explanation) -> Figure:
-    spaces = spaces_of(Display(_network(explanation), bipolar=explanation.bipolar), explanation.source)
+def of_explanation(explanation: Explanation, source: Circuit | Network) -> Figure:
+    spaces = spaces_of(Display(_network(explanation, source), bipolar=explanation.bipolar), source)
     if not spaces:
         raise InputError("no unit of this network reads just two or three signals, so none can be drawn")
     down, across = grid_of(spaces)
@@ -38,9 +38,8 @@ def of_explanation(explanation: Explanation) -> Figure:
     return figure
 
 
-def _network(explanation: Explanation) -> Network:
+def _network(explanation: Explanation, source: Circuit | Network) -> Network:
     """The source if it is a network, or else a network for its function."""
-    source = explanation.source
     if isinstance(source, Network):
         return source
     if len(source.inputs) not in (2, 3):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +16,7 @@ from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network
 from tcircuit.model.options import option
 from tcircuit.read.file import File
+from tcircuit.read.ranges import with_ranges
 
 # By extension, which is also the name that --from takes: the module that holds `read_<module>`.
 FORMATS = {
@@ -48,7 +50,9 @@ class ReadOptions:
     format: str | None = option(
         None, "read SOURCE as a file of this format, whatever its name", "FORMAT", flag="--from"
     )
-    inputs: tuple[str, ...] | None = option(None, "declare the inputs and their order", "A,B,C", "names")
+    inputs: tuple[str, ...] | None = option(
+        None, "declare the inputs and their order; x1..x9 is a range", "A,B,C", "names"
+    )
     outputs: tuple[str, ...] | None = option(None, "the output columns of a table", "Y,Z", "names")
     textbook: bool = option(False, "read every run of letters, such as AB, as a product")
     bipolar: bool = option(False, "signals are -1 and +1, in typed units and in what is shown")
@@ -91,7 +95,7 @@ def _read_source(source: str | os.PathLike[str], options: ReadOptions) -> Circui
     if not isinstance(source, str):
         raise _unknown_format(name)
     try:
-        return _read_formula(source, None, options)
+        return with_ranges(partial(_read_formula, source, None), options, source.__contains__)
     except InputError:
         if os.path.isfile(source):
             raise _unknown_format(name) from None
@@ -131,6 +135,13 @@ def format_of(name: str) -> str | None:
 
 
 def read_file(file: File, format: str, options: ReadOptions) -> Circuit | Network:
+    def mentions(name: str) -> bool:
+        return format == "xlsx" or name.encode(errors="replace") in file.data  # a workbook's text is packed
+
+    return with_ranges(partial(_read_file, file, format), options, mentions)
+
+
+def _read_file(file: File, format: str, options: ReadOptions) -> Circuit | Network:
     module = FORMATS[format]
     if module == "formula":
         return _read_formula(file.text(), file.name, options)

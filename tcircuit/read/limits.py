@@ -30,5 +30,7 @@ TABLE_ROWS = 1 << 22  # of CSV or TSV
 TABLE_COLUMNS = 16_384
 TABLE_LINE = 1 << 20  # characters
 TABLE_CELLS = 1 << 26
+DATA_CELLS = 1 << 20  # of a table of real-valued features
+RANGE_NAMES = 100_000  # that the ranges in --inputs or --outputs stand for
 WORKBOOK_BYTES = 64 << 20  # of an .xlsx file, unpacked
 WORKBOOK_CELLS = 1 << 22  # of one sheet

@@ -1,5 +1,6 @@
 """`tcircuit learn` and `tcircuit explain` as a student types them."""
 
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -28,7 +29,8 @@ def test_the_textbooks_answers(cli, arguments, status, weights, updates, epochs)
     assert (result.status, result.json["equivalent"], unit["converged"]) == (status, not status, not status)
     assert [unit["bias"], *unit["weights"].values()] == weights.split()
     assert (unit["updates"], unit["epochs"]) == (updates, epochs)
-    assert f"({weights.replace(' ', ', ')})" in cli("learn", "--single", *arguments).out
+    decimals = ", ".join(f"{float(Fraction(weight)):g}" for weight in weights.split())
+    assert f"({decimals})" in cli("learn", "--single", *arguments).out
 
 
 def test_a_cycle_comes_with_its_witness_and_writes_nothing(cli):
@@ -50,7 +52,7 @@ def test_least_squares_names_the_row_that_it_gets_wrong(cli):
 
 def test_a_network_is_shown_beside_the_compiled_one_and_saved_in_integers(cli):
     result = cli("learn", "a xor b", "--rate", "0.1", "-o", "xor.json")
-    assert "h1 a, b (-1.5, 1, 1) (-1/5, 1/5, 1/10) 10 51 6" in " ".join(result.out.split())
+    assert "h1 a, b (-1.5, 1, 1) (-0.2, 0.2, 0.1) 10 51 6" in " ".join(result.out.split())
     assert tcircuit.load("xor.json").units[0] == ("h1", {"a": 2, "b": 1}, 3)
     assert cli("verify", "xor.json", "a xor b").status == 0
     assert "(1, 1) >= 2 (2, 1) > 2" in " ".join(cli("learn", "a xor b", "--show", "threshold").out.split())
@@ -146,3 +148,32 @@ def test_a_trace_has_decimals_where_they_are_exact(cli):
 
 def test_a_network_of_no_units_says_why_nothing_was_trained(cli):
     assert "Each output is a copy of an input" in cli("learn", "a and (a or b)").out
+
+
+@pytest.mark.parametrize(("rate", "absent"), [("0.1", r"\d/\d"), ("1/3", r"\d\.\d")])
+@pytest.mark.parametrize("more", [["a xor b"], ["a xor b", "--single"], ["a and b", "--single", "--rule", "hebb"]])
+def test_one_report_has_one_spelling(cli, rate, absent, more):
+    assert not re.search(absent, cli("learn", *more, "--trace", "--rate", rate).out)
+
+
+@pytest.mark.parametrize("source", ["a and b", "y(t) = a(t) and a(t-1)"])
+@pytest.mark.parametrize("single", [False, True])
+def test_a_learned_bias_stays_as_it_was_learned(source, single):
+    ((bias, weights),) = ((n.bias, n.weights) for n in tcircuit.learn(source, single=single).network.numbers.values())
+    assert (bias, *weights.values()) == (-2, 2, 1)
+
+
+def test_explain_keeps_typed_weights_but_its_json_has_integers(cli):
+    typed = "y = [0.3*a + 0.2*b + 0.2*c + 0.1*d + 0.1*e - 0.45 > 0]"
+    assert "[0.3*a + 0.2*b + 0.2*c + 0.1*d + 0.1*e > 0.45]" in cli("explain", typed).out
+    assert cli("explain", typed, "--json").json["units"][0]["formula"] == "[3*a + 2*b + 2*c + d + e >= 5]"
+
+
+def test_rules_are_compared_each_with_its_own_options(cli):
+    arguments = "learn", "a and b", "--single", "--json"
+    both = cli(*arguments, "--rule", "perceptron", "--rule", "winnow", "--rate", "0.5", "--alpha", "2").json["results"]
+    alone = cli(*arguments, "--rate", "0.5"), cli(*arguments, "--rule", "winnow", "--alpha", "2")
+    assert [result["units"] for result in both] == [result.json["units"] for result in alone]
+    assert cli(*arguments, "--rule", "perceptron", "--rule", "hebb").status == 1
+    assert "takes one --rule" in cli(*arguments, "--rule", "lms", "--rule", "eg", "-o", "a.json").err
+    assert "alpha is for" in cli(*arguments, "--rule", "lms", "--rule", "hebb", "--alpha", "2").err

@@ -128,18 +128,25 @@ def test_networks_keep_their_wiring_and_function(chosen):
         assert_same_table(learned, network)
 
 
-@pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize("bipolar", [False, True])
-def test_every_rule_relearns_xor_with_small_integers(rule, bipolar):
-    learned = tcircuit.learn(XOR, rule, bipolar=bipolar).network
-    assert_same_table(learned, XOR)
-    assert rule == "backprop" or learned.size.max_weight < 1000
+@pytest.mark.parametrize(
+    ("rule", "bipolar"), [(rule, bipolar) for rule in RULES for bipolar in (False, True) if bipolar or rule != "hebb"]
+)
+def test_every_rule_relearns_xor_and_the_network_keeps_the_weights_shown(rule, bipolar):
+    result = tcircuit.learn(XOR, rule, bipolar=bipolar)
+    assert_same_table(result.network, XOR)
+    for unit in result.units:
+        own = result.network.numbers[unit.name]
+        assert (own.bias, *own.weights.values()) == unit.training.shown
+        assert own.bias == round(unit.bias, 4)
+        assert own.bipolar == set(unit.sources if bipolar else ())
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_a_wide_unit_is_right_or_withheld(rule):
     weights = [1] * 9 + [-1] * 3
-    result = tcircuit.learn(one_unit(weights, 3), rule, **({} if rule == "lms-direct" else {"max_epochs": 400}))
+    result = tcircuit.learn(
+        one_unit(weights, 3), rule, **({} if rule in ("lms-direct", "hebb") else {"max_epochs": 400})
+    )
     if result.equivalent:
         assert_same_unit(result.network.units[0], weights, 3)
     else:

@@ -42,7 +42,7 @@ def test_the_perceptron_follows_the_file(lows, single):
     assert tcircuit.verify(result.network, "t = p and not q")
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule != "hebb"])  # which needs -1 in every column
 @pytest.mark.parametrize("lows", SIGNS[::3])
 def test_every_rule_weighs_the_files_own_signals(rule, lows):
     rows, text = table(lambda p, q: p ^ q, lows)

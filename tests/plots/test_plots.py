@@ -44,8 +44,7 @@ def test_a_frame_for_each_update_ends_on_the_learned_line(bipolar):
     training = result.units[0].training
     assert len(frames) == training.updates + 1
     (ends,) = boundaries(frames[-1])
-    signals = 2 * ends - 1 if bipolar else ends
-    assert signals @ np.array(training.weights, float) == pytest.approx([-training.bias] * 2)
+    assert ends @ np.array(training.weights, float) == pytest.approx([-training.bias] * 2)
     assert tuple(epochs.lines[0].get_ydata()) == training.mistakes
 
 
@@ -87,6 +86,26 @@ def test_what_cannot_be_drawn_is_refused(cli, monkeypatch):
     assert not list(Path().iterdir())
 
 
-def test_bipolar_frames_name_their_rows_by_signs():
+def test_frames_name_the_function_and_explain_their_marks():
     figure = plots.learning_figure(tcircuit.learn("a and b", single=True, bipolar=True))
-    assert figure.axes[1].get_title() == "update 1, on ++\n(1, 1, 1)"
+    assert figure.get_suptitle() == "The perceptron rule learning y = a and b"
+    assert figure.axes[1].get_title() == "update 1\n(1, 1, 1)"
+    assert [line.get_xydata().tolist() for line in figure.axes[1].lines if line.get_marker() == "s"] == [[[1, 1]]]
+    key = [text.get_text() for text in figure.subfigs[0].legends[0].texts]
+    assert {"y should be −1", "the unit fires", "the example that moved the line"} < set(key)
+
+
+def test_real_valued_points_and_their_line_or_their_witness():
+    rows = [[2, 0.5, "a"], [-1, 1.5, "b"], [3, -1, "a"], [0.5, 2, "b"]]
+    *frames, _ = plots.learning_figure(tcircuit.learn(rows, single=True)).axes
+    false, true, _, _ = frames[-1].lines
+    assert (false.get_xydata().tolist(), true.get_xydata().tolist()) == ([[2, 0.5], [3, -1]], [[-1, 1.5], [0.5, 2]])
+    assert boundaries(frames[-1])[0] @ (-1, 1.5) == pytest.approx([-1, -1])
+    (axes,) = plots.explanation_figure(tcircuit.explain([[0, 0, 1], [3, 3, 1], [0, 3, 0], [3, 0, 0]])).axes
+    assert [line.get_xydata().tolist() for line in axes.lines if line.get_marker() == "*"] == [[[1.5, 1.5]]]
+
+
+def test_a_stream_shows_each_rules_mistakes_so_far():
+    results = [tcircuit.learn("x1 or x2", rule, inputs="x1..x20", stream=60) for rule in ("perceptron", "winnow")]
+    (axes,) = plots.learning_figure(*results).axes
+    assert [line.get_ydata()[-1] for line in axes.lines] == [len(r.units[0].training.streamed) for r in results]

@@ -51,7 +51,7 @@ class Descent(Rule):
         self.places = places_for(examples)
         # The total of the squared lengths bounds the largest curvature. One example at a time, a quarter of the
         # step that would fit it exactly keeps the weights near the least-squares solution.
-        stable_rate = _round_down(1 / (rows * rows).sum() if self.settings.batch else 1 / (4 * examples.longest))
+        stable_rate = _round_down(1 / ((rows * rows).sum() or 1) if self.settings.batch else 1 / (4 * examples.longest))
         outcome: Outcome = "limit"
         with np.errstate(all="ignore"):
             while outcome == "limit" and not self.is_spent():

@@ -29,13 +29,14 @@ class DivergenceError(ArithmeticError):
 
 
 class MistakeDriven(Rule):
-    patience: ClassVar[int] = 200_000  # updates, unless the user sets a number of epochs
+    patience: ClassVar[int] = 200_000  # mistakes, unless the user sets a number of epochs
 
     def __init__(self, settings: Settings, features: int) -> None:
         super().__init__(settings, features)
         self.tally: Whole = np.zeros(features + 1, np.int64)
         self.numerators: Whole = np.zeros(features + 1, np.int64)
         self.denominator = 1
+        self.corrected = 0  # mistakes, of which a batch makes one update
 
     @property
     def weights(self) -> Weights:
@@ -55,7 +56,19 @@ class MistakeDriven(Rule):
 
     def is_spent(self) -> bool:
         most = self.settings.max_epochs
-        return self.updates >= self.patience if most is None else self.epochs >= most
+        return self.corrected >= self.patience if most is None else self.epochs >= most
+
+    def follow(self, stream: Examples) -> Outcome:
+        self.tally, log = narrow(self.tally, largest(stream.matrix) << 40), array("i")
+        self.prepare(stream)
+        self.is_streaming = True
+        try:
+            self._one_by_one(stream, np.arange(len(stream)), log)
+        except DivergenceError:
+            return "diverged"
+        finally:
+            self.streamed, self.is_streaming = [k + 1 for k in log], False
+        return "converged"
 
     def fit(self, examples: Examples) -> Outcome:
         self.tally = narrow(self.tally, largest(examples.matrix) << 40)
@@ -64,12 +77,13 @@ class MistakeDriven(Rule):
         seen = {tuple(self.tally.tolist()): 0}  # tallies between epochs, and the length of the log by then
         order = self.order(len(examples))
         while not self.is_spent():
-            before = self.updates
+            before = self.corrected
             try:
-                self._epoch(examples, order, log)
+                (self._together if self.settings.batch else self._one_by_one)(examples, order, log)
             except DivergenceError:
                 return "diverged"
-            if self.updates == before or self.hurry(examples, order):
+            self.end_epoch(self.corrected - before)
+            if self.corrected == before or self.hurry(examples, order):
                 return "converged"
             if examples.sampled:  # a sample is shuffled only when it grows, and cannot cycle
                 del log[:]
@@ -77,7 +91,7 @@ class MistakeDriven(Rule):
             if len(log) < _MOST_REMEMBERED and (since := seen.setdefault(tuple(self.tally.tolist()), len(log))) < len(
                 log
             ):
-                self.witness = _witness(examples, np.bincount(log[since:], minlength=len(examples)))
+                self.witness = self._witness(examples, np.bincount(log[since:], minlength=len(examples)))
                 return "cycle"
             del log[_MOST_REMEMBERED:]
             order = self.order(len(examples))
@@ -85,34 +99,54 @@ class MistakeDriven(Rule):
                 progress.advance("training", self.epochs, self.settings.max_epochs or 0)
         return "limit"
 
-    def _epoch(self, examples: Examples, order: NDArray[np.intp], log: "array[int]") -> None:
-        signed, least = examples.signed, examples.least(self.settings.fire)
+    def least(self, examples: Examples) -> Whole:
+        return examples.least(self.settings.fire, self.settings.band, self.denominator * examples.scale)
+
+    def _together(self, examples: Examples, order: NDArray[np.intp], log: "array[int]") -> None:
+        """Every example is judged by the weights with which the epoch began."""
+        margins = examples.signed @ self.numerators
+        wrong = np.flatnonzero(margins < self.least(examples)).tolist()
+        for k in order[:-1].tolist() if self.settings.trace else ():
+            if self.is_tracing:
+                self._record(examples, k, margins[k], False)
+        self.tally += examples.signed[wrong].sum(0)
+        self.reweigh()
+        self.updates, self.corrected = self.updates + bool(wrong), self.corrected + len(wrong)
+        log.extend(wrong)
+        if self.is_tracing and len(order):
+            self._record(examples, int(order[-1]), margins[order[-1]], bool(wrong))
+
+    def _one_by_one(self, examples: Examples, order: NDArray[np.intp], log: "array[int]") -> None:
+        signed, least = examples.signed, self.least(examples)
         if self.settings.order != "table":
             signed, least = signed[order], least[order]
-        stride, before, at = max(8, _CELLS_AT_ONCE // len(self.tally)), self.updates, 0
+        stride, at = max(8, _CELLS_AT_ONCE // len(self.tally)), 0
         while at < len(order):
             is_tracing = self.is_tracing
-            stop = at + (1 if is_tracing else stride)
+            stop = at + (1 if is_tracing and self.settings.trace else stride)
             margins = signed[at:stop] @ self.numerators
             wrong = margins < least[at:stop]
             first = int(wrong.argmax())
             if is_mistake := bool(wrong[first]):
                 self.tally += signed[at + first]
                 self.reweigh()
-                self.updates += 1
+                self.updates, self.corrected = self.updates + 1, self.corrected + 1
                 log.append(order[at + first])
                 stop = at + first + 1
             if is_tracing:
-                k = int(order[at])
-                total = Fraction(int(margins[0]) * int(examples.targets[k]), self.denominator * examples.scale)
-                self.record(examples, k, total, is_mistake)
+                self._record(examples, int(order[at + first]), margins[first], is_mistake)
             at = stop
-        self.end_epoch(self.updates - before)
 
+    def _record(self, examples: Examples, k: int, margin: int, changed: bool) -> None:
+        total = Fraction(int(margin) * int(examples.targets[k]), self.denominator * examples.scale)
+        self.record(examples, k, total, changed)
 
-def _witness(examples: Examples, times: NDArray[np.intp]) -> Witness:
-    times = times // gcd(*times.tolist())
-    sides: dict[int, Counter[str]] = {1: Counter(), -1: Counter()}
-    for k in np.flatnonzero(times).tolist():
-        sides[int(examples.targets[k])][examples.name(k)] += int(times[k])
-    return Witness.of_counts(sides[1], sides[-1])
+    def _witness(self, examples: Examples, times: NDArray[np.intp]) -> Witness | None:
+        """With no bias, the mistakes may all be on examples that a sum of 0 gets right, which proves nothing."""
+        if not self.least(examples)[times > 0].any():
+            return None
+        times = times // gcd(*times.tolist())
+        sides: dict[int, Counter[str]] = {1: Counter(), -1: Counter()}
+        for k in np.flatnonzero(times).tolist():
+            sides[int(examples.targets[k])][examples.name(k)] += int(times[k])
+        return Witness.of_counts(sides[1], sides[-1])

@@ -1,4 +1,4 @@
-"""Rosenblatt's perceptron rule: on a mistake, w += rate·d·x. The arithmetic is exact."""
+"""Rosenblatt's perceptron rule: on a mistake, w += rate·d·x, at once or at the end of the epoch. It is exact."""
 
 import sys
 from fractions import Fraction
@@ -26,6 +26,11 @@ class Perceptron(MistakeDriven):
         super().__init__(settings, features)
         self._rows, self._gram = np.zeros((0, features + 1), np.float32), np.zeros((0, 0), np.int32)
 
+    @property
+    def obeys_theorem(self) -> bool:
+        """Whether the usual bound on updates holds."""
+        return not (any(self.start) or self.settings.batch or self.settings.band)
+
     def prepare(self, examples: Examples) -> None:
         step = Fraction(self.settings.rate or 1) / examples.scale
         numerators, self.denominator = whole([step, *self.start])
@@ -36,11 +41,11 @@ class Perceptron(MistakeDriven):
         self.reweigh()
 
         bound = None if examples.sampled else convergence_bound(examples)
-        self.bound = None if any(self.start) else bound
+        self.bound = bound if self.obeys_theorem else None
         self._is_separable = examples.sampled or bound is not None
         is_in_order = examples.sampled or self.settings.order == "table"
         is_small = len(examples) <= _MOST_COMPILED_EXAMPLES and size * size * len(self.start) < 1 << 16
-        self._can_compile = self._is_separable and is_in_order and is_small
+        self._can_compile = self._is_separable and is_in_order and is_small and not self.settings.batch
 
     def reweigh(self) -> None:
         self.numerators = self._origin + self._step * self.tally
@@ -48,7 +53,7 @@ class Perceptron(MistakeDriven):
     def is_spent(self) -> bool:
         if self.settings.max_epochs is not None or not self._is_separable:
             return super().is_spent()
-        return self.updates >= (_PATIENCE_COMPILED if self._can_compile else _PATIENCE_INTERPRETED)
+        return self.corrected >= (_PATIENCE_COMPILED if self._can_compile else _PATIENCE_INTERPRETED)
 
     def hurry(self, examples: Examples, order: NDArray[np.intp]) -> bool:
         """The very same updates, compiled. Small jobs never load the compiler."""
@@ -57,7 +62,7 @@ class Perceptron(MistakeDriven):
             return False
         from tcircuit.learning.rules.kernel import run_epochs
 
-        signed, least = examples.signed[order], examples.least(self.settings.fire)[order]
+        signed, least = examples.signed[order], self.least(examples)[order]
         gram = self._gram_of(signed.astype(np.float32))  # whose products are exact, as they are below 2^16
         while not self.is_spent():
             slack = (signed @ self.numerators - least) // self._step  # negative just where there is a mistake
@@ -70,7 +75,7 @@ class Perceptron(MistakeDriven):
             epochs = run_epochs(gram, slack.astype(np.int32), times, mistakes, _REACH // largest(gram.diagonal()))
             self.tally += times @ signed
             self.reweigh()
-            self.updates += int(times.sum())
+            self.updates = self.corrected = self.updates + int(times.sum())
             self.mistakes += mistakes[: min(epochs, max(0, MOST_HISTORY - self.epochs))].tolist()
             self.epochs += epochs
             if not mistakes[epochs - 1]:

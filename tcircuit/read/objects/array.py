@@ -1,6 +1,7 @@
-"""A truth table in an array."""
+"""A truth table in an array, or real-valued data."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,11 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit, CircuitBuilder, Listing
 from tcircuit.model.cubes import EITHER, Cubes, cells_of
+from tcircuit.model.dataset import as_fraction
 from tcircuit.model.evaluation import all_rows
 from tcircuit.model.tables import pack
 from tcircuit.read import limits
 from tcircuit.read.objects.names import Names, checked_names, output_names
 from tcircuit.read.table.columns import complete_inputs
+from tcircuit.read.table.data import Cells, as_data_error
 from tcircuit.read.table.rows import Origin, bipolar_names, circuit_of
 
 
@@ -22,6 +25,38 @@ def from_array(table: ArrayLike, *, inputs: Names = None, outputs: Names = None)
     Values are 0/1, bools or -1/+1; NaN, `None` and masked entries are don't cares. The inputs' own columns may come
     first, and the rows are then those of a table in a file: in any order, repeated or missing.
     """
+    try:
+        return _truth_table(table, inputs, outputs)
+    except InputError as fault:
+        if not _has_rows(table):
+            raise
+        raise as_data_error(fault, lambda: _cells(table, inputs, outputs), inputs, outputs) from None
+
+
+def _has_rows(table: ArrayLike) -> bool:
+    """Whether it has rows of several cells, and some cell that is no truth value."""
+    try:
+        array = np.asanyarray(table)
+    except ValueError:
+        return False
+    if array.ndim != 2 or array.shape[1] < 2:
+        return False
+    cells = set(map(str, array.flat[: limits.DATA_CELLS])) - {"True", "False", "None", "nan", "--"}
+    return not any({as_fraction(cell) for cell in cells} <= {low, 1} for low in (0, -1))
+
+
+def _cells(table: Any, inputs: Names, outputs: Names) -> Cells:
+    """As text, so that a float counts as its shortest decimal. A data frame brings the names of its columns."""
+    if np.size(table) > limits.DATA_CELLS:
+        raise InputError(f"real-valued data have more cells than the limit of {limits.DATA_CELLS:,}")
+    rows = table if isinstance(table, list | tuple) else np.asanyarray(table)
+    names = list(getattr(table, "columns", ()))
+    is_named = all(isinstance(name, str) for name in names) and {*(inputs or ()), *(outputs or ())} <= set(names)
+    columns = [[str(cell).strip() for cell in column] for column in zip(*rows, strict=True)]
+    return Cells(names if names and is_named else None, columns, Origin())
+
+
+def _truth_table(table: ArrayLike, inputs: Names, outputs: Names) -> Circuit:
     values = _numbers(table)
     on, free, zero, minus = values == 1, np.isnan(values), values == 0, values == -1
     if (stray := ~(on | free | zero | minus)).any():

@@ -48,7 +48,7 @@ def circuit_of(
     return builder.build(
         zip(outputs, drivers, strict=True),
         dict(zip(outputs, dont_cares, strict=True)),
-        reading=[f"{_ports('Input', inputs)} {_ports('Output', outputs)} {remark}".strip()],
+        reading=[f"{ports_text('Input', inputs)} {ports_text('Output', outputs)} {remark}".strip()],
         notes=_missing_note(missing, is_exact, len(inputs)),
         listing=listing,
     )
@@ -67,7 +67,7 @@ def can_expand(given: Cubes, outputs: int) -> bool:
     return rows <= limits.TABLE_ROWS and rows * (given.shape[1] + outputs) <= limits.TABLE_CELLS
 
 
-def _ports(kind: str, names: Sequence[str]) -> str:
+def ports_text(kind: str, names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMES_SHOWN:
         return f"{kind}s: {', '.join(names[:3])}, ..., {names[-1]} ({len(names):,} in all)."
     return f"{kind}{'s' * (len(names) != 1)}: {', '.join(names) or 'none'}."

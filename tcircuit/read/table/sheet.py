@@ -1,6 +1,5 @@
 """A table of bits as a spreadsheet saves it or a person types it: finds the separator, the header and the rows."""
 
-import csv
 import re
 import unicodedata
 from array import array
@@ -17,16 +16,13 @@ from tcircuit.model.network import listed
 from tcircuit.read import limits
 from tcircuit.read.file import quoted
 from tcircuit.read.table.packed import Field, bus_bits, field_of, spread_header
+from tcircuit.read.table.records import Layout, Record, Records
 
 MINUS_ONE, BLANK, OTHER = range(3, 6)  # what else a cell may be
 _WORDS = {"f": ZERO, "false": ZERO, "t": ONE, "true": ONE, "": BLANK, "|": BLANK} | dict.fromkeys("x-?–—", EITHER)
 _NUMBER = re.compile(r"([-−+]?)([01])(?:[.,]0{1,20})?(?:e\+?0{1,3})?")
-_REMARK = re.compile(r" +#[^\"]*$")  # after the cells of a row, where blanks separate them
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _LINES_SEARCHED = 100  # for the first row of values
-
-Record = tuple[int, list[str]]  # a line number and the cells
-Layout = tuple[str, bool]  # the separator, and whether bars stand inside cells, as in `0,1 | 1`
 
 
 class NoTableError(InputError):
@@ -45,7 +41,7 @@ class _Codes(dict[str, int]):
         return code
 
 
-class Sheet:
+class Sheet(Records):
     """`names` are the header's cells, and `codes` has a row for each line of values and a column for each name.
 
     Where the caller knows some of the names, `wanted` finds the header by them, and other columns may hold anything.
@@ -53,9 +49,8 @@ class Sheet:
     """
 
     def __init__(self, text: str, file: str | None, wanted: Sequence[str] = ()) -> None:
-        self.file, self._wanted = file, {plain(name) for name in wanted}
-        self._text, self._codes = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), _Codes()
-        self._check_size()
+        super().__init__(text, file)
+        self._wanted, self._codes = {plain(name) for name in wanted}, _Codes()
         self._layout, (self.header_line, header), self._fields = self._find_layout()
         self._header = header = self._uncommented(header)
         if any(map(bus_bits, header)):
@@ -75,9 +70,6 @@ class Sheet:
         """For each column, the number of the cell that it was written in."""
         cells = [k for k, field in enumerate(self._fields) for _ in range(field.width)]
         return [cells[k] if k < len(cells) else k for k in columns]
-
-    def error(self, cause: str, line: int | None = None) -> InputError:
-        return InputError(cause, self.file, line)
 
     def columns(self, names: Sequence[str]) -> list[int]:
         places: dict[str, list[int]] = {}
@@ -123,31 +115,6 @@ class Sheet:
         cure = "start a remark with #, or leave a column out by naming the others with --inputs and --outputs"
         cause = f"{quoted(cell)} in column {name} is not one of {values}"
         return self.error(cause if self._wanted else f"{cause}; {cure}", self.lines[row])
-
-    def _check_size(self) -> None:
-        if self._text.count("\n") > limits.TABLE_ROWS:
-            raise self.error(f"more lines than the limit of {limits.TABLE_ROWS:,}")
-        if max(map(self._text.count, ",;\t")) > limits.TABLE_CELLS:
-            raise self.error(f"more cells than the limit of {limits.TABLE_CELLS:,}")
-        if long := re.search(f"(?m)^.{{{limits.TABLE_LINE + 1}}}", self._text):
-            line = self._text.count("\n", 0, long.start()) + 1
-            raise self.error(f"more characters in a line than the limit of {limits.TABLE_LINE:,}", line)
-
-    def _records(self, separator: str, has_bars: bool) -> Iterator[Record]:
-        lines: Iterator[str] = (line[0] for line in re.finditer(r".*\n|.+", self._text))
-        if separator == " ":
-            lines = (_REMARK.sub("", line.replace("\t", " ").strip()) + "\n" for line in lines)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        line = 1
-        try:
-            for cells in reader:
-                if len(cells) > limits.TABLE_COLUMNS:
-                    raise self.error(f"more columns than the limit of {limits.TABLE_COLUMNS:,}", line)
-                yield line, [p for c in cells for p in re.split(r"(\|)", c) if p.strip()] if has_bars else cells
-                line = reader.line_num + 1
-        except csv.Error:
-            cause = f"a cell is past the limit of {csv.field_size_limit():,} characters; is a quote left open?"
-            raise self.error(cause, line) from None
 
     def _find_layout(self) -> tuple[Layout, Record, list[Field]]:
         """The layout, the header and, if the rows are packed, their fields."""
@@ -219,9 +186,6 @@ class Sheet:
         first = header[0].strip()
         return [first[1:], *header[1:]] if first != "#" else header[1:] if self._layout[0] == " " else header
 
-    def _is_data(self, cells: list[str]) -> bool:
-        return self._is_content(cells) and not self._is_comment(cells)
-
     def _spread(self, line: int, cells: list[str]) -> list[str]:
         """A cell for each bit."""
         spread: list[str] = []
@@ -231,21 +195,6 @@ class Sheet:
                 raise self.error(f"{quoted(cell.strip())} does not fit its column, whose cells have {forms}", line)
             spread += bits
         return spread + cells[len(self._fields) :]
-
-    def _is_content(self, cells: list[str]) -> bool:
-        joined = "".join(cells).strip().strip(",; \t")
-        return (
-            bool(joined)
-            and not joined.startswith("```")
-            and not (set(joined) <= set("-=+:_~| ") and any(map(_is_rule, cells)))
-        )
-
-    def _is_comment(self, cells: list[str]) -> bool:
-        """A spreadsheet's `#N/A` is a bad cell, and no comment."""
-        first = cells[0].strip()
-        return first.startswith("#") and (
-            first[1:2] in " #" or (not "".join(cells[1:]).strip(" |") and not _is_failure(first))
-        )
 
     def _filled(self, cells: list[str]) -> list[int]:
         return [code for cell in cells if (code := self._codes[cell]) != BLANK]
@@ -353,11 +302,3 @@ def _is_mostly_bits(cells: list[str]) -> bool:
     words = [word for cell in cells if (word := cell.strip(" |"))]
     is_numbered = words == list(map(str, range(len(words))))
     return not is_numbered and 2 * sum(bool(re.fullmatch("-?[01]+", word)) for word in words) > len(words)
-
-
-def _is_rule(cell: str) -> bool:
-    return any(stroke in cell for stroke in ("--", "==", "__", "~~", ":-"))
-
-
-def _is_failure(cell: str) -> bool:
-    return re.fullmatch(r"#[A-Z/0]+[!?]|#N/A", cell) is not None

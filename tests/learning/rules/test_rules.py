@@ -193,7 +193,7 @@ def test_the_seed_decides_the_start_and_the_order():
 @pytest.mark.parametrize(
     ("rows", "labels", "chosen", "message"),
     [
-        (SQUARE, AND, {"rule": "hebb"}, "rule must be one of"),
+        (SQUARE, AND, {"rule": "oja"}, "rule must be one of"),
         (SQUARE, AND, {"rate": 0}, "above 0"),
         (SQUARE, AND, {"rate": "nan"}, "must be a number"),
         (SQUARE, AND, {"rate": "1/0"}, "must be a number"),
@@ -201,7 +201,13 @@ def test_the_seed_decides_the_start_and_the_order():
         (SQUARE, AND, {"rule": "winnow", "alpha": 1}, "above 1"),
         (SQUARE, AND, {"rule": "winnow", "alpha": 2, "rate": 1}, "either rate or alpha"),
         (SQUARE, AND, {"alpha": 2}, "alpha is for winnow, eg"),
-        (SQUARE, AND, {"batch": True}, "batch is for"),
+        (SQUARE, AND, {"rule": "winnow", "batch": True}, "batch is for"),
+        (SQUARE, AND, {"rule": "lms", "dead_band": 0}, "dead-band is for"),
+        (SQUARE, AND, {"dead_band": -1}, "at least 0"),
+        (SQUARE, AND, {"no_bias": True, "init": "1,2,3"}, "needs 2 numbers"),
+        (SQUARE, AND, {"rule": "hebb", "stream": 9}, "stream is for"),
+        (SQUARE, AND, {"stream": 9, "batch": True}, "either stream or batch"),
+        (SQUARE, AND, {"stream": 10**9}, "has up to"),
         (SQUARE, AND, {"init": "1,2"}, "needs 3 numbers"),
         (SQUARE, AND, {"init": "ones"}, "init must be zero, random"),
         (SQUARE, AND, {"max_epochs": 0}, "at least 1"),
