@@ -117,8 +117,12 @@ def columns(rows: Iterable[Sequence[object]], *, right: Sequence[int] = (), wrap
     """Rows of cells as aligned lines. The columns numbered in `right` are aligned to the right.
 
     Those in `wrap` take more lines where the width demands it. They break at blanks or, in a list, between its items.
+    On a terminal any column may, which is better than the terminal's own break in the middle of a row.
     """
 
+    rows = list(rows)
+    if rows and not wrap and terminal_width():
+        wrap = [k for k in range(len(rows[0])) if any(len(str(row[k])) > _LEAST_WRAPPED for row in rows)]
     lines = _broken(rows, wrap) if wrap else [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
 

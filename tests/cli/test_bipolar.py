@@ -33,7 +33,7 @@ def test_the_units_of_compile_can_be_typed_back(cli, source, show, ending):
         name, _, meaning, *_, number = re.split("  +", line)
         total = " ".join(f"{weight}*{source}" for source, weight in re.findall(r"(\w+) ([-+]\d+)(?=  )", line))
         by_numbers.append(f"{name} = [{total} {ending.format(number)}]")
-        by_meaning.append(f"{name} = {meaning}")
+        by_meaning.append(by_numbers[-1] if source == WIDE_IN_WORDS else f"{name} = {meaning}")  # it has no words
     assert is_same(cli, source, ";".join(by_numbers), "--bipolar")
     assert is_same(cli, source, ";".join(by_meaning), "--bipolar")
 
@@ -65,9 +65,9 @@ def test_the_reading_is_in_the_signals_of_the_report(cli):
 
 @pytest.mark.parametrize(("options", "unit"), [((), WIDE), (("--bipolar",), WIDE_BIPOLAR)])
 def test_a_written_file_means_one_thing_however_it_is_read(cli, options, unit):
-    cli("compile", WIDE_IN_WORDS, "-o", "n.expr", "-o", "n.dot", *options)
+    cli("compile", WIDE_IN_WORDS, "-o", "n.expr", "-o", "n.dot", "--show", "threshold", *options)
     assert f"y = {unit}" in Path("n.expr").read_text()
-    assert f"&gt;= {unit[-2:]}" in Path("n.dot").read_text().replace("<br/>", " ")
+    assert f">threshold {unit[-2]}<" in Path("n.dot").read_text(encoding="utf-8")
     assert is_same(cli, WIDE_IN_WORDS, "n.expr")
     assert is_same(cli, WIDE_IN_WORDS, "n.expr", "--bipolar")
 
