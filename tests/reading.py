@@ -6,7 +6,7 @@ from tcircuit.errors import InputError
 from tcircuit.model.convert import as_circuit
 from tcircuit.read import ReadOptions, read_file
 from tcircuit.read.file import File
-from tcircuit.read.table import read_rows_file
+from tcircuit.read.table.stimulus import read_rows_file
 
 
 def read(format, content, **options):
@@ -15,7 +15,7 @@ def read(format, content, **options):
 
 
 def read_rows(text, inputs):
-    return read_rows_file(File("test.csv", text.encode()), inputs)
+    return read_rows_file(File("test.csv", text.encode()), inputs).rows
 
 
 def columns(source):

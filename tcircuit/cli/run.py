@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     help = "0 or 1; for a bus a[0], a[1], ..., a number; for several steps, a list such as 0,1,1"
     add("values", nargs="*", metavar="NAME=VALUE", help=help)
-    add("--rows", metavar="FILE", help="a table with a column for each input, or -")
+    add("--rows", metavar="FILE", help="a table with a column for each input or bus, or -")
     add("--steps", type=options.whole_number, metavar="N", help="take N steps, holding the values that are given")
     add("--ticks", action="store_true", help="show each tick of a --unit-delay network, and not each step")
 
@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
         raise InputError("this source has state but no inputs; say how long to run it, as in --steps 10")
     if args.steps:
         _check_size(source, args.steps, args.full)
-    given = given_rows(source, args.values, args.steps) if args.rows is None else Given(_read_rows(source, args), [])
+    given = given_rows(source, args.values, args.steps) if args.rows is None else _read_rows(source, args)
     rows, timing = given.rows, None
     if args.ticks and isinstance(source, Network) and (timing := source.timing) and len(rows):
         _check_size(
@@ -72,7 +72,7 @@ def run(args: Namespace) -> int:
     elif args.json:
         say(_as_json(groups))
     elif args.rows is not None:
-        _say_csv(groups)
+        _say_csv(groups, source, [] if args.full else given.numbers)
     else:
         for block in _trace(groups, source, given, timing, args):
             say(block)
@@ -85,12 +85,15 @@ def _check_size(source: Circuit | Network, rows: int, full: bool) -> None:
         raise InputError(f"this run is past the limit of {most:,} rows; take fewer steps, or use simulate in Python")
 
 
-def _read_rows(source: Circuit | Network, args: Namespace) -> NDArray[np.int8]:
+def _read_rows(source: Circuit | Network, args: Namespace) -> Given:
     from tcircuit.read.file import File
-    from tcircuit.read.table import read_rows_file
+    from tcircuit.read.table.stimulus import read_rows_file
 
     file = File.standard_input() if args.rows == "-" else File.open(args.rows)
-    return read_rows_file(file, source.inputs, bool(source.registers), source.clock).astype(np.int8)
+    rows, numbers, notes = read_rows_file(file, source.inputs, source.ports, bool(source.registers), source.clock)
+    for note in notes:
+        warn(f"note: {note}")
+    return Given(rows.astype(np.int8), numbers)
 
 
 def _groups(source: Circuit | Network, rows: NDArray[np.int8], full: bool) -> dict[str, _Group]:
@@ -146,13 +149,23 @@ def _as_json(groups: dict[str, _Group]) -> str:
     return f'{head[:-1]}, "rows": [{text.tobytes()[:-2].decode().replace("-", "null")}]}}'
 
 
-def _say_csv(groups: dict[str, _Group]) -> None:
+def _say_csv(groups: dict[str, _Group], source: Circuit | Network, numbers: list[Port]) -> None:
+    from tcircuit.read.table.stimulus import may_be_binary
     from tcircuit.write.table import csv_of
 
     notes: list[str] = []
-    names = [name for group in groups.values() for name in group.names]
-    content = csv_of(names, np.hstack([group.values for group in groups.values()]), notes)
-    say(content.decode("utf-8-sig").removesuffix("\n"))
+    if numbers:
+        inputs = dict(_columns(groups["inputs"], numbers))
+        if may_be_binary(cell for bus in numbers for cell in inputs[bus.name]):  # and so would not read back
+            inputs |= {bus.name: [hex(int(Decimal(cell))) for cell in inputs[bus.name]] for bus in numbers}
+        outputs = _columns(groups["outputs"], buses(output_names(source), "output", source.ports))
+        names, cells = zip(*inputs.items(), *outputs, strict=True)
+        header = csv_of(names, np.empty((0, len(names)), np.int8), notes).decode("utf-8-sig")
+        text = header + "\n".join(map(",".join, zip(*cells, strict=True)))
+    else:
+        bits = [name for group in groups.values() for name in group.names]
+        text = csv_of(bits, np.hstack([group.values for group in groups.values()]), notes).decode("utf-8-sig")
+    say(text.removesuffix("\n"))
     for note in notes:
         warn(f"note: {note}")
 
@@ -185,7 +198,7 @@ def _trace(
         yield "\n".join((shape % row).rstrip() for row in rows)
 
 
-def _columns(group: _Group, words: Sequence[Port], bipolar: bool) -> _Columns:
+def _columns(group: _Group, words: Sequence[Port], bipolar: bool = False) -> _Columns:
     """A name and cells for each signal, but one for the whole of each word of which no part alone is unspecified."""
     place, whole = {name: k for k, name in enumerate(group.names)}, dict[str, tuple[str, list[str]]]()
     for word in words:

@@ -1,7 +1,6 @@
 """The NAME=VALUE arguments of `run`, where a value may be a list with one item for each step."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,9 @@ from tcircuit.errors import InputError
 from tcircuit.model.buses import Port, buses
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network, listed
+from tcircuit.read.words.numerals import number_for
 
 _BITS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1, "-1": 0, "+1": 1}
-_VERILOG_NUMBER = re.compile(r"([0-9]{0,6})'(s?)([bodh])(\w+)", re.IGNORECASE)
-_RADIX = {"b": 2, "o": 8, "d": 10, "h": 16}
 # After a comma comes another item, unless it could start a name and an `=` or more of that name follows.
 _ITEM = r"\s*,\s*(?:[-+0-9'][\w']*|(?i:t|f|true|false))(?=\s*,|\s*\Z|\s+[^\s=])"
 _ASSIGNMENT = re.compile(rf"\s*(.+?)\s*=\s*([-+]?[\w']+(?:{_ITEM})*)(?:[\s,]+|\Z)", re.DOTALL)
@@ -35,7 +33,7 @@ def given_rows(source: Circuit | Network, arguments: list[str], steps: int | Non
     for name, text in _assignments(arguments, known):
         items = [item.strip() for item in text.split(",")]
         if name in words:  # first, since one signed bit is a number too
-            values = [_number(words[name], item) for item in items]
+            values = [number_for(words[name], item) for item in items]
             columns = {bit: [value >> k & 1 for value in values] for k, bit in enumerate(words[name].bits)}
             numbers.append(words[name])
         elif name in known:
@@ -81,22 +79,3 @@ def _bit(name: str, text: str) -> int:
     if text.lower() not in _BITS:
         raise InputError(f"input {name!r} must be 0 or 1, or a list such as 0,1,1, not {shorten(text, 40)!r}")
     return _BITS[text.lower()]
-
-
-def _number(bus: Port, text: str) -> int:
-    """A negative number is taken in two's complement."""
-    with suppress(ValueError):  # 010 is refused, since it could be binary, octal or decimal
-        number = _verilog_number(*match.groups()) if (match := _VERILOG_NUMBER.fullmatch(text)) else int(text, 0)
-        if -(1 << bus.width - 1) <= number < 1 << bus.width:
-            return number
-    raise InputError(
-        f"{bus.name!r} takes a number of {bus.width} bits, such as 1, 0b1 or 0x1, not {shorten(text, 40)!r}"
-    )
-
-
-def _verilog_number(size: str, signed: str, radix: str, digits: str) -> int:
-    """`4'sb1111` is -1. Raises ValueError for digits that do not fit the size, as in `2'd7`."""
-    number = int(digits, _RADIX[radix.lower()])
-    if size and number >> int(size):
-        raise ValueError
-    return number - (1 << int(size)) if size and signed and number >> int(size) - 1 else number

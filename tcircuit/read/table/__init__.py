@@ -1,20 +1,19 @@
-"""Truth tables in text files and workbooks, and the rows that `run --rows` evaluates."""
+"""Truth tables in text files and workbooks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from tcircuit.errors import InputError
 from tcircuit.model.circuit import Circuit, Listing
-from tcircuit.model.cubes import EITHER, ONE, ZERO, Cubes, expanded
+from tcircuit.model.cubes import ONE, ZERO
 from tcircuit.model.network import listed
-from tcircuit.model.state import Clock
-from tcircuit.read import format_of, limits
 from tcircuit.read.file import File, quoted
 from tcircuit.read.operators import default_outputs
 from tcircuit.read.ports import check_unique, numbered
 from tcircuit.read.table.columns import complete_inputs, doubtful_inputs, trailing_inputs
-from tcircuit.read.table.rows import Origin, bipolar_names, can_expand, circuit_of
+from tcircuit.read.table.rows import Origin, bipolar_names, circuit_of
 from tcircuit.read.table.sheet import BLANK, MINUS_ONE, NoTableError, Sheet, plain
 
 Names = Sequence[str] | None
@@ -22,8 +21,17 @@ Ports = tuple[list[int], list[int]]  # the columns of the inputs and of the outp
 
 
 def read_table_file(file: File, is_workbook: bool, inputs: Names, outputs: Names) -> Circuit:
-    """`inputs` and `outputs` name columns. Given both, the rest are ignored."""
-    sheet, remark = _sheet_in(file, is_workbook, [*inputs, *outputs] if inputs is not None and outputs else ())
+    """`inputs` and `outputs` name columns. Given both, the rest are ignored. Raises RealDataError for other numbers."""
+    try:
+        return _truth_table(file, is_workbook, inputs, outputs)
+    except InputError as fault:
+        from tcircuit.read.table.data_sheet import refusal_of
+
+        raise refusal_of(fault, file, is_workbook, inputs, outputs) from None
+
+
+def _truth_table(file: File, is_workbook: bool, inputs: Names, outputs: Names) -> Circuit:
+    sheet, remark = sheet_in(file, is_workbook, [*inputs, *outputs] if inputs is not None and outputs else ())
     if not sheet.lines:
         raise sheet.error("no rows follow the header", sheet.header_line)
     source = File(sheet.file or file.name, b"")
@@ -47,44 +55,21 @@ def read_table_file(file: File, is_workbook: bool, inputs: Names, outputs: Names
     return replace(circuit, notes=(*_doubts(listing, *names, are_outputs_named=bool(outputs)), *circuit.notes))
 
 
-def read_rows_file(file: File, inputs: Sequence[str], are_steps: bool = False, clock: Clock | None = None) -> Cubes:
-    """Rows of 0 and 1, in the file's order, with a column for each input. Other columns are ignored.
-
-    A row with an x becomes two, so there may be more rows than lines. Steps may have no x.
-    """
-    if not inputs:
-        raise file.error("the circuit has no inputs, so it takes no rows")
-    sheet, _ = _sheet_in(file, format_of(file.name) == "xlsx", inputs)
-    if clock and sheet.has_header and plain(clock.name) in sheet.names:
-        cause = f"{quoted(clock.name)} is the clock, which is no input: each row stands for one {clock.edge} edge"
-        raise sheet.error(f"{cause}; remove its column, and keep a row for each such edge", sheet.header_line)
-    columns = sheet.columns(inputs) if sheet.has_header else _by_position(sheet, inputs)
-    given = sheet.bits(columns)
-    if len(given) and (given[0] == EITHER).all() and next(sheet.cells(columns[0])) in "-–—":
-        raise sheet.error(
-            "a row of dashes may be a rule, or stand for every row; remove it, or write x", sheet.lines[0]
-        )
-    if are_steps and (is_open := (given == EITHER).any(axis=1)).any():
-        cause = "each row is one step, so it cannot stand for both values of an input; write 0 or 1"
-        raise sheet.error(cause, sheet.lines[int(is_open.argmax())])
-    if not can_expand(given, 0):
-        raise sheet.error(f"with both values for each x, there are more cells than the limit of {limits.TABLE_CELLS:,}")
-    return expanded(given)[0]
-
-
-def _sheet_in(file: File, is_workbook: bool, wanted: Sequence[str]) -> tuple[Sheet, str]:
+def sheet_in(
+    file: File, is_workbook: bool, wanted: Sequence[str], read: Callable[[str, str, Sequence[str]], Sheet] = Sheet
+) -> tuple[Sheet, str]:
     """The file's one table, and a remark on where it is if a workbook has several sheets."""
     if not is_workbook:
-        return Sheet(file.text(), file.name, wanted), ""
+        return read(file.text(), file.name, wanted), ""
     from tcircuit.read.table.workbook import sheets_of
 
     texts = {title: text for title, text in sheets_of(file).items() if text.strip()}
     if len(texts) < 2:
-        return Sheet("".join(texts.values()), file.name, wanted), ""
+        return read("".join(texts.values()), file.name, wanted), ""
     sheets, failures = {}, []
     for title, text in texts.items():
         try:
-            sheets[title] = Sheet(text, f"{file.name}, sheet {quoted(title)}", wanted)
+            sheets[title] = read(text, f"{file.name}, sheet {quoted(title)}", wanted)
         except NoTableError as error:
             failures.append(error)
     if len(sheets) > 1:
@@ -149,7 +134,7 @@ def _unnamed_ports(sheet: Sheet, inputs: Names, outputs: Names) -> Ports:
     return left, right
 
 
-def _by_position(sheet: Sheet, inputs: Sequence[str]) -> list[int]:
+def columns_by_position(sheet: Sheet, inputs: Sequence[str]) -> list[int]:
     every = [k for group in _groups(sheet) for k in group]
     if len(every) != len(inputs):
         cause = f"the table has no header, and {len(every):,} columns for {len(inputs):,} inputs"

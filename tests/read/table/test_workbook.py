@@ -9,7 +9,7 @@ from reading import assert_refused, columns, read
 
 from tcircuit.read import limits
 from tcircuit.read.file import File
-from tcircuit.read.table import read_rows_file
+from tcircuit.read.table.stimulus import read_rows_file
 
 IMPLIES = [["a", "b", "y"], [0, 0, 1], [0, 1, True], [1.0, "0", False], [1, 1, "T"]]
 
@@ -38,7 +38,7 @@ def edited(data, old, new):
 def test_a_table_below_a_title_and_away_from_the_corner():
     data = workbook(one=[["Implication,\nweek 2"], [], *([None, *row] for row in IMPLIES)])
     assert columns(read("xlsx", data)) == {"y": "1101"}
-    assert read_rows_file(File("rows.XLSX", data), ["b", "a"]).tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
+    assert read_rows_file(File("rows.XLSX", data), ["b", "a"]).rows.tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
 
 
 def test_a_wrong_declared_size_loses_no_row():
