@@ -26,6 +26,4 @@ class Certificate(NamedTuple):
     stored: tuple[int, ...] = ()  # by register of the network, the source's literal that it holds
     kept: tuple[str, ...] = ()  # signals that the network has under their own names, which count as further outputs
     whole: Network | None = None  # what all the above proves, if the network was then trimmed or given a timing
-    schedule: tuple[
-        tuple[int, int], ...
-    ] = ()  # by unit of a network with a timing: its signal in `whole`, and its tick
+    schedule: tuple[tuple[int, int], ...] = ()  # with a timing, by unit: its signal in `whole`, and its tick

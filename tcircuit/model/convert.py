@@ -28,4 +28,6 @@ def as_circuit(source: Circuit | Network | Netlist) -> Circuit:
         builder.names[literals[name] >> 1], builder.signals[name] = name, literals[name]
     circuit = builder.build(((output.name, literals[output.source]) for output in core.outputs), ports=source.ports)
     circuit = circuit.with_registers([register.initial for register in source.registers])
-    return replace(circuit, clock=source.clock, latches=source.latches)
+    options = (source.compiler or {}).get("options")  # a network from a function on integers gives numbers too
+    read_with = {"widths": options["widths"]} if isinstance(options, dict) and "widths" in options else {}
+    return replace(circuit, clock=source.clock, latches=source.latches, read_with=read_with)

@@ -245,7 +245,9 @@ class Network:
     def trimmed(self) -> Network:
         """The network without the units and registers that no output needs."""
         part = self.cone(*(output.name for output in self.outputs))
-        return replace(self, units=part.units, registers=part.registers, provenance=None, certificate=None)
+        return replace(
+            self, units=part.units, registers=part.registers, provenance=None, certificate=None, compiler=None
+        )
 
     def save(
         self,

@@ -10,13 +10,18 @@ from tcircuit.model.certificate import Certificate
 from tcircuit.model.circuit import Circuit
 from tcircuit.model.convert import as_circuit
 from tcircuit.model.network import Network, Output
+from tcircuit.model.tabulation import output_names
 from tcircuit.prove.checker import check
 from tcircuit.prove.checker.structure import same_structure
 
 
-def prove(source: Circuit | Network, network: Circuit | Network, certificate: Certificate) -> str:
-    """The words that complete "Proved ...", or else a ProofError. The ports must be the source's, in its order."""
+def prove(
+    source: Circuit | Network, network: Circuit | Network, certificate: Certificate, by_position: bool = False
+) -> str:
+    """The words that complete "Proved ...", or else a ProofError. The ports must have the same order."""
     source, whole = as_circuit(source), certificate.whole
+    if not by_position and (source.inputs, output_names(source)) != (network.inputs, output_names(network)):
+        raise ProofError("the network has other ports than its source")
     if certificate.kept:
         source, network = _with_kept(source, network, certificate.kept)
     if whole is None:
@@ -46,7 +51,7 @@ def _with_kept(source: Circuit, network: Circuit | Network, kept: Sequence[str])
 
 
 def _each_step(source: Circuit, network: Circuit, certificate: Certificate) -> str:
-    if (source.inputs, source.outputs) != (network.inputs, network.outputs):
+    if (len(source.inputs), len(source.outputs)) != (len(network.inputs), len(network.outputs)):
         raise ProofError("the network has other ports than its source")
     if certificate.method == "machine" and source.machine:
         from tcircuit.prove.checker.machine import prove_against_table

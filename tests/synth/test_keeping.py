@@ -46,6 +46,16 @@ def test_a_wrong_kept_unit_fails_its_proof_though_the_outputs_are_right():
             prove(tcircuit.parse(FORMULA), wrong, network.certificate)
 
 
+def test_a_proof_by_comparison_covers_kept_signals_too(tmp_path):
+    source = "output y; m = x0 and x1; y = m or " + " or ".join(f"x{k}" for k in range(18))
+    (network := tcircuit.compile(source, keep="m", shape="two-level")).save(proof := tmp_path / "n.proof")
+    assert network.certificate.method == "comparison"
+    assert tcircuit.verify(source, network, proof=proof)
+    units = [unit._replace(threshold=1) if unit.name == "m" else unit for unit in network.units]
+    with pytest.raises(tcircuit.UndecidedError, match="does not fit"):
+        tcircuit.verify(source, replace(network, units=units), proof=proof)
+
+
 def test_a_netlist_keeps_nets_and_registers_even_if_nothing_reads_them():
     gates = "INPUT(a)\nOUTPUT(y)\nn = NOT(a)\nq = DFF(n)\ny = AND(q, a)\nt[0] = XOR(q, a)\nt[1] = DFF(a)"
     network = tcircuit.compile(read("bench", gates, keep=("q", "t")), keep=["q", "t"], shape="compact")

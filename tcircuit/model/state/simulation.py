@@ -32,6 +32,11 @@ class Simulator:
         rows = checked_rows(steps, network.inputs)
         if not (network.registers or network.timing):
             return evaluate(network, rows, signals)
+        if network.timing and state is not None:
+            raise InputError(
+                "with a timing, steps overlap, so a run cannot go on from a state; "
+                "step dataclasses.replace(network, timing=None) tick by tick instead"
+            )
         given = self._initial if state is None else checked_rows(state, self._names)
         if len(given) != 1:
             raise InputError("the state is one row, with a value for each register")

@@ -60,9 +60,8 @@ def induction_step(source: Circuit, equals: Sequence[int], stored: Sequence[int]
 def uninverted(source: Circuit, network: Circuit, stored: Sequence[int]) -> Circuit:
     """The network's core, as if no register were stored inverted. `source` has been reduced to the same registers."""
     flips = [literal & 1 for literal in stored]
-    if [r.initial ^ flip for r, flip in zip(source.registers, flips, strict=True)] != [
-        register.initial for register in network.registers
-    ]:
+    pairs = zip(source.registers, network.registers, flips, strict=True)
+    if any(wanted.initial ^ flip != held.initial for wanted, held, flip in pairs):
         raise ProofError("the network does not start in the state of its source")
     core = network.core
     builder = CircuitBuilder(core.inputs)

@@ -17,6 +17,7 @@ from tcircuit.prove import prove
 from tcircuit.prove.checker import check
 from tcircuit.prove.checker.exhaustive import differs_at_random, first_difference, on_every_row
 from tcircuit.prove.equivalence.miter import Miter, join
+from tcircuit.prove.equivalence.numbers import with_common_widths
 from tcircuit.prove.equivalence.pairing import clock_notes, conflict, pair_ports
 from tcircuit.prove.equivalence.verdict import Verdict
 
@@ -40,11 +41,11 @@ def verify(
     """The answer for a user, which says what was compared. An output with no row to compare leaves it undecided."""
     if effort not in BUDGETS:
         raise InputError(f"effort must be one of {', '.join(BUDGETS)}, not {effort!r}")
-    sides = as_circuit(first), as_circuit(second)
+    sides = with_common_widths(as_circuit(first), as_circuit(second), by_position)
     if reason := conflict(*sides, by_position):
         return Verdict(False, reason=reason)
     has_state, replayed = any(side.registers for side in sides), None
-    if certificate and certificate.method == "comparison" and not has_state:
+    if certificate and certificate.method == "comparison" and not (has_state or certificate.kept):
         effort = "high"  # it records nothing, so the compiler's search is repeated
     elif certificate:
         try:
@@ -98,7 +99,7 @@ def _replayed(first: Circuit, second: Circuit, read: Circuit | Network, proof: C
     if not _are_aligned(first, second, by_position):
         raise ProofError("the two sides do not have the same ports in the same order")
     if first.registers or second.registers or first.machine or proof.whole or proof.kept:
-        return prove(first, read, proof)
+        return prove(first, read, proof, by_position=True)
     return check(first, second, proof)
 
 

@@ -3,6 +3,8 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from tcircuit.errors import InputError, UndecidedError
@@ -16,7 +18,7 @@ from tcircuit.read.integers.lowering import Lowering
 from tcircuit.read.integers.symbols import STALE, Symbol, Value, as_value, bounds
 from tcircuit.read.integers.trace import ACTIVE, Kind, Trace, error_at
 from tcircuit.read.objects.names import by_output, result_names
-from tcircuit.read.words.bits import BitGraph, Op, Word, Z
+from tcircuit.read.words.bits import ONE, ZERO, BitGraph, Op, Word, Z
 from tcircuit.read.words.gates import Gates
 
 
@@ -138,19 +140,36 @@ class _Design:
 
     def narrowed(self, words: Sequence[tuple[str, Word, bool]]) -> list[tuple[Port, Word]]:
         """Each word without the top bits that are proved needless, and signed only if it can be negative."""
-        tops = [  # a bit is needed if it can differ from the sign, and the sign if it can be 1
-            [self._bits.gate(Op.XOR, bit, word[-1]) for bit in word[:-1]] + [word[-1]] if is_signed else word
-            for _, word, is_signed in words
-        ]
-        asked = [node for top, (*_, is_signed) in zip(tops, words, strict=True) for node in top[not is_signed :]]
-        gates = self._gates(asked)
-        possible, narrow = gates.possible([gates.values[node] for node in asked]), []
-        for (name, word, is_signed), top in zip(words, tops, strict=True):
-            is_needed = [gates.values[node] in possible for node in top]
-            is_negative = is_signed and is_needed.pop()
-            size = max((k + 1 for k, flag in enumerate(is_needed) if flag), default=0) + is_negative or 1
+        signs = self._possible([word[-1] if is_signed else ZERO for _, word, is_signed in words])
+        sizes = self._highest_possible([self._beyond(word, is_signed) for _, word, is_signed in words])
+        narrow = []
+        for (name, word, _), is_negative, size in zip(words, signs, sizes, strict=True):
+            size = size + is_negative or 1
             narrow.append((Port(name, "output", (size - 1, 0) if size > 1 else None, is_negative), word[:size]))
         return narrow
+
+    def _beyond(self, word: Word, is_signed: bool) -> list[int]:
+        """For each bit but the sign, a node that is true where it, or one above it, differs from the sign."""
+        differing = [self._bits.gate(Op.XOR, bit, word[-1]) for bit in word[:-1]] if is_signed else word
+        if len(word) == 1:  # it stays, whether or not it can be 1
+            return [ONE] * len(differing)
+        return list(accumulate(reversed(differing), partial(self._bits.gate, Op.OR)))[::-1]
+
+    def _highest_possible(self, chains: Sequence[Sequence[int]]) -> list[int]:
+        """How many nodes of each chain may be true, where each implies those before it. By bisection, top first."""
+        spans = [(0, len(chain)) for chain in chains]
+        probes = {k: len(chain) for k, chain in enumerate(chains) if chain}
+        while probes:
+            answers = self._possible([chains[k][count - 1] for k, count in probes.items()])
+            for (k, count), is_possible in zip(probes.items(), answers, strict=True):
+                spans[k] = (count, spans[k][1]) if is_possible else (spans[k][0], count - 1)
+            probes = {k: (least + most + 1) // 2 for k, (least, most) in enumerate(spans) if least < most}
+        return [least for least, _ in spans]
+
+    def _possible(self, nodes: Sequence[int]) -> list[bool]:
+        gates = self._gates(nodes)
+        possible = gates.possible([gates.values[node] for node in nodes])
+        return [gates.values[node] in possible for node in nodes]
 
     def circuit(self, outputs: Sequence[tuple[Port, Word]], kept: Sequence[tuple[Port, Word]]) -> Circuit:
         gates = self._gates(node for _, word in (*outputs, *kept) for node in word)

@@ -37,6 +37,8 @@ def _operators(operation: Callable[..., Any]) -> tuple[Callable[..., Any], Calla
         def apply(self: Symbol, other: object, *modulus: object) -> Any:
             if (value := as_value(other)) is None:
                 return self._refuse(_FRACTIONAL) if isinstance(other, Number) else NotImplemented
+            if str(kind := getattr(other, "dtype", "int64")) not in ("int64", "bool"):
+                self._refuse(f"on ints, NumPy would keep this within a {kind}; write int() round that number")
             return operation(*((value, self) if is_reflected else (self, value)), *modulus)
 
         return apply
@@ -120,7 +122,7 @@ class Symbol:
 def where(condition: Any, if_true: T, if_false: T) -> T:
     """`if_true if condition else if_false`, for ints and for the symbols of `compile(f, widths=...)`."""
     if not isinstance(condition, Symbol):
-        return if_true if condition else if_false
+        return _plain(if_true if condition else if_false)
     if (condition.low, condition.high) != (0, 1):
         return where(condition != 0, if_true, if_false)
     values = [_required(value, condition, "what `where` chooses from") for value in (if_true, if_false)]
@@ -132,7 +134,7 @@ def where(condition: Any, if_true: T, if_false: T) -> T:
 def lookup(table: Sequence[T] | Mapping[int, T], index: Any) -> T:
     """`table[index]`, for ints and for the symbols of `compile(f, widths=...)`."""
     if not isinstance(index, Symbol):
-        return table[index]
+        return _plain(table[index])
     if isinstance(table, Mapping):
         keys = [key for key in map(as_value, table) if isinstance(key, int) and index.low <= key <= index.high]
         is_missing = len(keys) <= index.high - index.low and reduce(operator.or_, (index == k for k in keys), 0) ^ 1
@@ -161,9 +163,12 @@ def as_value(value: object) -> Value | None:
     """A symbol, or the plain int that a bool or one of NumPy's integers is."""
     if isinstance(value, Symbol):
         return value
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        value = value.item()
-    return int(value) if isinstance(value, int) else None
+    return int(number) if isinstance(number := _plain(value), int) else None
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's integers overflow, and symbols do not, so none is handed on."""
+    return value.item() if getattr(value, "shape", None) == () else value
 
 
 def bounds(value: Value) -> tuple[int, int]:

@@ -28,7 +28,8 @@ def with_unit_delay(network: Network, objective: Objective) -> tuple[Network, Ne
     whole = _with_delay_lines(network, copy_weight)
     while True:
         origins = delayed_signals(live := whole.trimmed())
-        past = _Past(live, origins, planned := schedule(live, origins, early))
+        _check_size(planned := schedule(live, origins, early))
+        past = _Past(live, origins, planned)
         if not (unfit := {u.name for u in live.units if not _fits(u, past.pulses.get(u.name, {}).values(), objective)}):
             break
         # Where the limits leave a unit no room for its pulses, copies take them, and a pipeline keeps its period.
@@ -67,6 +68,13 @@ def _with_delay_lines(network: Network, copy_weight: int, apart: Container[str] 
     return replace(network, units=tuple(units), outputs=outputs, registers=tuple(registers))
 
 
+def _check_size(planned: Schedule) -> None:
+    if (copies := sum(len(ticks) - 1 for ticks in planned.ticks.values())) > MAX_COPIES:
+        raise LimitError(f"one tick for each unit takes {copies:,} copy units, and the limit is {MAX_COPIES:,}")
+    if max(planned.timing) > MOST_TICKS:
+        raise LimitError(f"with one tick for each unit, a step takes more ticks than the limit of {MOST_TICKS:,}")
+
+
 def _fits(unit: Unit, pulses: Iterable[int], objective: Objective) -> bool:
     weights = [*unit.weights.values(), *pulses]
     return len(weights) == len(unit.weights) or (
@@ -81,10 +89,6 @@ class _Past:
 
     def __init__(self, network: Network, origins: dict[str, tuple[str, int]], planned: Schedule) -> None:
         period, firsts = planned.timing.period, {name: ticks.start for name, ticks in planned.ticks.items()}
-        if (copies := sum(map(len, planned.ticks.values())) - len(firsts)) > MAX_COPIES or max(
-            planned.timing
-        ) > MOST_TICKS:
-            raise LimitError(f"one tick for each unit takes {copies:,} copy units, and the limit is {MAX_COPIES:,}")
         steps = 1 + max(0, -min(firsts.values(), default=0) // period)
         idle = network.simulate(np.zeros((steps, len(network.inputs)), np.int8), list(firsts))
         self._idle = dict(zip(firsts, idle.T.tolist(), strict=True))

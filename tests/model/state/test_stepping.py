@@ -70,6 +70,7 @@ def test_without_registers_each_step_is_a_row():
         (lambda: TOGGLE.simulate([[1]], ["z"]), "no input, register or unit 'z'"),
         (lambda: TOGGLE.simulate([[1]], state=[1, 0]), "one value for each of 'q'"),
         (lambda: TOGGLE.simulate([[1]], state=[[1], [0]]), "the state is one row"),
+        (lambda: replace(TOGGLE, timing=(1, 1)).simulate([[1]], state=[1]), "steps overlap"),
         (lambda: TOGGLE.simulate([1, 0, 1]), "one value for each of 't'"),
     ],
 )

@@ -107,6 +107,7 @@ def test_a_saved_proof_of_ticks_replays_and_is_for_that_timing_alone(tmp_path):
     network = tcircuit.compile(COUNT, unit_delay=True)
     network.save(proof := tmp_path / "n.proof")
     assert "for period" in tcircuit.verify(COUNT, network, proof=proof).proof
+    assert tcircuit.verify(COUNT.replace("y", "z"), network, proof=proof, by_position=True)
     for timing in (None, (network.timing.period, network.timing.latency + 1)):
         with pytest.raises(ProofError):
             prove(tcircuit.parse(COUNT), replace(network, timing=timing), network.certificate)

@@ -10,6 +10,7 @@ import pytest
 import tcircuit
 from tcircuit import InputError, lookup, named, where
 from tcircuit.model.circuit import input_tables
+from tcircuit.read.words import gates
 
 BINARY = ["+", "-", "*", "//", "%", "&", "|", "^", "<<", ">>", "<", "<=", ">", ">=", "==", "!="]
 SHAPES = [f"({{}} {operator} {{}})" for operator in BINARY + BINARY[:3]]
@@ -110,6 +111,41 @@ def test_numpy_ints_and_arrays_may_take_part():
     assert all(out["y"] == 3 * x["a"] - 2 * x["b"] + x["b"] ** 2 + 1 for x, out in on_every_row(circuit))
 
 
+def test_a_narrow_array_gives_the_same_on_ints_as_on_symbols():
+    def function(a):
+        return (lookup(np.array([200, 100], np.uint8), a) << 8) + ~where(a, np.True_, np.False_)
+
+    assert [out["y"] for _, out in on_every_row(tcircuit.parse(function, widths=1))] == [function(0), function(1)]
+    assert function(0) == 51199
+
+
+def test_a_wide_result_needs_few_questions(monkeypatch):
+    calls, ask = [], gates.some_true
+    monkeypatch.setattr(gates, "some_true", lambda circuit: calls.append(1) or ask(circuit))
+    assert len(tcircuit.parse(lambda a: 1 << a, widths=12).outputs) == 4096
+    assert len(calls) <= 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (lambda a, b: {"y": a - b}, lambda a, b: {"y": (a - b) & 7}),
+        (lambda a, b: {"y": a + b}, lambda a, b: {"y": a | b}),
+        (lambda a, b: {"y": a > b, "q": a}, lambda a, b: {"q": a, "y": (a > b) * (a - b)}),
+    ],
+)
+def test_verify_compares_results_by_value(first, second):
+    for side in (first, tcircuit.compile(first, widths=2)):
+        verdict = tcircuit.verify(side, second, widths=2)
+        row = verdict.counterexample_words
+        assert verdict.difference_words == {"y": (first(**row)["y"], second(**row)["y"])}
+
+
+def test_a_result_equals_a_wider_bus_or_bits_with_no_sign():
+    assert tcircuit.verify(lambda a, b: a & b & 1, "z[0] = a[0] and b[0]; z[1] = 0", widths=2)
+    assert tcircuit.verify(lambda a: -(a & 1), "y = a[0]", widths=2)
+
+
 def test_bits_that_nothing_reads_cost_nothing():
     def wasteful(a, b):
         named(a * b * a, "unused")
@@ -150,6 +186,7 @@ def swallowing(a):
         (lambda a: lookup(range(15), a), "the index can be outside the table, as with a=15"),
         (lambda a: lookup({k: 1 for k in range(16) if k != 6}, a), "outside the table, as with a=6"),
         (lambda a: where(a, (1, 2), 3), "must be a whole number, not a tuple"),
+        (lambda a: a * np.uint8(100), "keep this within a uint8; write int"),
         (lambda a: a.nothing, "the function failed: AttributeError"),
     ],
 )
