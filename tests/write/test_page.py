@@ -1,3 +1,6 @@
+from dataclasses import replace
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from networks import EVERY_KIND, FULL_ADDER, ODD_NAMES, XOR, build, named, outputs_on, random_network, signals_on, vote
@@ -6,9 +9,29 @@ from stateful import TICKED, TOGGLE, WITH_STATE, some_steps, ticks_of
 
 from tcircuit.errors import InputError
 from tcircuit.model.names import shown
+from tcircuit.model.numbers import Numbers
+from tcircuit.read import read_source
+from tcircuit.units.display import spell
 from tcircuit.write import page as writer
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+DESKTOP, PROJECTOR, OLD_PROJECTOR, PHONE = (1920, 1080), (1280, 720), (1024, 768), (390, 844)
+# Whether all of each element can be seen: the window, a pane that scrolls or something on top may hide a corner.
+IN_VIEW = """elements => elements.length > 0 && elements.every(element => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const pane = element.closest("svg") ?? element;
+    return [[left + 4, top + 4], [right - 4, bottom - 4]].every(at => pane.contains(document.elementFromPoint(...at)));
+})"""
+
+
+def adder(width, ports=()):
+    """s = a + b, by ripple carry."""
+    units = {}
+    for k in range(width):
+        terms = {f"a[{k}]": 1, f"b[{k}]": 1} | ({f"c{k}": 1} if k else {})
+        units[f"c{k + 1}"] = terms, 2
+        units[f"s[{k}]"] = terms | {f"c{k + 1}": -2}, 1
+    outputs = {f"s[{k}]": f"s[{k}]" for k in range(width)} | {f"s[{width}]": f"c{width}"}
+    return replace(build([f"{bus}[{k}]" for bus in "ab" for k in range(width)], units, outputs), ports=ports)
 
 
 @pytest.fixture(scope="module")
@@ -23,13 +46,22 @@ def desktop(browser):
     return browser.new_page(offline=True)
 
 
+@pytest.fixture(scope="module")
+def phone(browser):
+    return browser.new_page(offline=True, has_touch=True, is_mobile=True)
+
+
 @pytest.fixture
-def visit(desktop, tmp_path):
+def visit(request, desktop, tmp_path):
     """Opens a network's page offline. Any error, dialog or further request fails the test."""
     events = []
 
-    def open_page(network, page=desktop, name="n.html", **options):
-        network.save(tmp_path / name, **options)
+    def open_page(network, size=PROJECTOR, name="n.html", **options):
+        if network is not None:
+            network.save(tmp_path / name, **options)
+        page = request.getfixturevalue("phone") if size == PHONE else desktop
+        if tuple(page.viewport_size.values()) != size:
+            resize(page, size)
         for kind in ("pageerror", "console", "dialog"):
             page.on(kind, lambda event: events.append(event))
         page.on("request", lambda request: request.is_navigation_request() or events.append(request))
@@ -44,58 +76,262 @@ def texts(page, selector):
     return page.locator(selector).all_text_contents()
 
 
+def cells(page, selector):
+    return page.locator(selector).evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+
+
+def ids(page, selector):
+    return sorted(page.locator(selector).evaluate_all("elements => elements.map(element => element.id)"))
+
+
+def press(page, selector, text=""):
+    """Clicks the first match whose text begins so, without the wait for a real pointer."""
+    script = "(elements, text) => elements.find(element => element.textContent.startsWith(text)).click()"
+    page.locator(selector).evaluate_all(script, text)
+
+
+def in_view(page, selector):
+    return page.locator(selector).evaluate_all(IN_VIEW)
+
+
 def marked(page):
-    return "".join(texts(page, "#rows [aria-current] td"))
+    return "".join(texts(page, "#rows [aria-selected] td"))
 
 
 def test_clicking_through_a_full_adder(visit):
     page, row = visit(FULL_ADDER), [0, 0, 0]
     for k in (2, 1, 2, 0, 2, 1, 2, 0):  # a Gray code, so every row is reached
-        page.locator("#inputs button").nth(k).click()
+        press(page, "#inputs button", FULL_ADDER.inputs[k])
         row[k] ^= 1
         carry, total = divmod(sum(row), 2)
-        assert texts(page, "#outputs span") == [f"sum = {total}", f"carry = {carry}"]
+        assert texts(page, "#outputs button") == [f"sum = {total}", f"carry = {carry}"]
         assert marked(page) == "".join(map(str, [*row, total, carry]))
-        assert texts(page, "#units td:nth-child(3)") == [str(sum(row)), str(total)]
-        assert texts(page, "#units td:nth-child(5)") == [("no", "yes")[value] for value in (carry, total)]
-        assert texts(page, "#n3 .reading") == [f"Σ = {sum(row)} → {carry}"]
-        lit = page.locator(".node.on").evaluate_all("nodes => nodes.map(node => node.id)")
-        assert sorted(lit) == [f"n{n}" for n, value in enumerate([*row, carry, total]) if value]
+        step = f"{sum(row)} − 1.5 = {sum(row) - 1.5}".replace("-", "−")
+        assert [line[2:] for line in cells(page, "#units tbody tr")] == [
+            [f"{step} > 0", "yes"] if carry else [f"{step} ≤ 0", "no"],
+            ["1 − 0.5 = 0.5 > 0", "yes"] if total else ["0 − 0.5 = −0.5 ≤ 0", "no"],
+        ]
+        assert texts(page, "#n3 .reading") == [f"{step} → {carry}"]
+        assert ids(page, ".node.on") == [f"n{n}" for n, value in enumerate([*row, carry, total]) if value]
         assert page.locator("[aria-pressed=true]").count() == sum(row)
 
 
 def test_keyboard_diagram_and_table(visit):
     page = visit(XOR)
+    page.locator("#help summary").focus()
     presses = [("Tab", "00"), ("Space", "10"), ("Tab", "10"), ("Enter", "11"), ("1", "01"), ("3", "01")]
-    for key, row in [
-        *presses,
-        ("ArrowLeft", "00"),
-        ("ArrowLeft", "11"),
-        ("Tab", "11"),
-        ("ArrowUp", "10"),
-        ("ArrowUp", "01"),
-    ]:
+    for key, row in [*presses, ("ArrowLeft", "01"), ("ArrowDown", "01")]:
         page.keyboard.press(key)
         assert marked(page)[:2] == row, key
+    page.locator("#units button").last.focus()
+    for key, row in [("Tab", "01"), ("ArrowLeft", "00"), ("ArrowUp", "11"), ("Home", "00"), ("ArrowDown", "01")]:
+        page.keyboard.press(key)
+        assert "".join(texts(page, "tr:focus[aria-selected] td"))[:2] == row, key
     page.locator("#n0").click()
-    assert marked(page) == "11110"
+    assert (marked(page), texts(page, "#result")) == ("11110", ["y = 0"])
     page.locator("#rows tbody tr").nth(2).click()
     assert marked(page) == "10011"
 
 
-def test_phone(visit, browser):
-    page = visit(FULL_ADDER, browser.new_page(offline=True, **PHONE))
+def resize(page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
+@pytest.mark.parametrize("sizes", [(PROJECTOR, OLD_PROJECTOR, DESKTOP), (PHONE,)], ids=["screens", "phone"])
+def test_diagram_sums_and_row_are_in_view_together(visit, sizes):
+    page = visit(FULL_ADDER, sizes[0])
+    page.locator("#rows [aria-selected]").focus()
+    for size in sizes:
+        resize(page, size)
+        for key, row in (("End", "11111"), ("ArrowRight", "00000")):
+            page.keyboard.press(key)
+            assert marked(page) == row
+            assert in_view(page, "#ports button, .node, #units tbody tr, #rows [aria-selected]"), (size, row)
+        assert page.evaluate("[document.documentElement.scrollWidth, scrollY]") == [size[0], 0]
+
+
+def test_a_larger_network_starts_readable_and_keeps_its_row_in_view(visit):
+    page = visit(adder(4))
+    assert page.locator("#n0 text").first.evaluate("name => 14 * name.getScreenCTM().a") >= 12
+    assert in_view(page, "#n0")
+    page.keyboard.press("4")
+    press(page, "#outputs button")
+    for size in (PROJECTOR, OLD_PROJECTOR, DESKTOP):
+        resize(page, size)
+        assert in_view(page, "#ports :is(button, input), #rows [aria-selected], #units tr:first-child td, h3"), size
+        assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == list(size)
+
+
+def test_touch(visit):
+    page = visit(FULL_ADDER, PHONE)
     button = page.locator("#inputs button").first
     button.tap()
     assert marked(page) == "10010"
     assert button.bounding_box()["height"] >= 44
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    before, touch = page.locator("svg").bounding_box(), page.context.new_cdp_session(page)
+    for kind, spread in (("touchStart", 40), ("touchMove", 80), ("touchEnd", 0)):
+        fingers = [{"x": 195 + side * spread, "y": before["y"] + 50} for side in (-1, 1) if spread]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    assert page.locator("svg").bounding_box()["width"] == pytest.approx(2 * before["width"], abs=1)
 
 
-def test_bipolar_sums(visit):
+def test_zoom_and_pan(visit):
+    page = visit(adder(4))
+    picture, node = page.locator("svg").bounding_box, page.locator("#n0").bounding_box
+    width, start = picture()["width"], node()
+    page.mouse.move(x := start["x"] + start["width"] / 2, y := start["y"] + 10)
+    page.mouse.wheel(0, -100)
+    page.wait_for_function("width => svg.getBoundingClientRect().width > 1.2 * width", arg=width)
+    zoomed = node()
+    assert zoomed["x"] + zoomed["width"] / 2 == pytest.approx(x, abs=2)
+    page.mouse.down()
+    page.mouse.move(x - 20, y, steps=2)
+    page.mouse.up()
+    assert (node()["x"], ids(page, ".node.on")) == (pytest.approx(zoomed["x"] - 20, abs=1), [])  # a drag is no click
+    page.keyboard.press("ArrowRight")
+    page.wait_for_function("left => byId('n0').getBoundingClientRect().x < left", arg=zoomed["x"] - 25)
+    assert ids(page, ".node.on") == []
+    page.keyboard.press("+")
+    press(page, "#zoom-out")
+    assert picture()["width"] == pytest.approx(1.25 * width, abs=1)
+    page.keyboard.press("0")
+    assert in_view(page, ".node")
+
+
+def test_buses_are_numbers(visit):
+    page = visit(adder(4))
+    a, b = page.locator("#inputs input").all()
+    a.fill("5")
+    b.fill("0x8")
+    assert texts(page, "#outputs button") == ["s = 13", *"01101"]
+    assert texts(page, "#rows [aria-selected] td:not(.inner)") == ["5 0101", "8 1000", "13 01101"]
+    assert page.locator("#rows [aria-selected]").evaluate("row => row.sectionRowIndex") == 5 * 16 + 8
+    press(page, "#inputs .bits button")
+    assert (a.input_value(), texts(page, "#result")) == ("13", ["s = 21"])
+    for wrong in ("16", "-1", "1.5", "1 2"):
+        a.fill(wrong)
+        assert texts(page, ".fault, #result") == ["Type a whole number from 0 to 15. It is still 13.", "", "s = 21"]
+    a.fill("")
+    a.press("2")  # not the key that changes the second input
+    assert texts(page, ".fault, #result") == ["", "", "s = 10"]
+
+
+def test_wide_signed_and_ascending_buses(visit):
+    inputs = [f"a[{k}]" for k in range(70)]
+    ports = [("a", "input", (69, 0), True), ("y", "output", (0, 69), True)]
+    page = visit(replace(build(inputs, {}, {f"y[{69 - k}]": bit for k, bit in enumerate(inputs)}), ports=ports))
+    for typed, taken in [(2**69 - 1, 2**69 - 1), (-(2**69), -(2**69)), (-3, -3), (2**69, -3)]:
+        page.locator("#inputs input").fill(str(typed))
+        assert texts(page, "#result") == [f"y = {taken}".replace("-", "−")]
+    press(page, "#outputs button", "70 bits")
+    assert "".join(texts(page, "#outputs .bits button")) == "1" * 68 + "01"
+
+
+def test_a_choice_shows_only_what_it_depends_on(visit):
+    page = visit(adder(2))  # a[0] a[1] b[0] b[1] c1 s[0] c2 s[1]
+    page.keyboard.press("1")
+    page.locator("#n5").click()
+    assert ids(page, ".node:not(.unrelated)") == ["n0", "n2", "n4", "n5", "o0"]
+    wires = [wire for wire in ids(page, ".edge:not(.unrelated)") if "_" not in wire]
+    assert wires == ["n0-n4", "n0-n5", "n2-n4", "n2-n5", "n4-n5", "n5-o0"]
+    assert {wire[:2] for wire in ids(page, ".edge:not(.unrelated)")} == {"n0", "n2", "n4", "n5"}
+    assert texts(page, "#units tbody th") == ["s[0]", "c1"]
+    assert texts(page, "#details h3:focus, .decision") == ["s[0] = 1", "1 − 0.5 = 0.5 > 0, so it fires"]
+    page.keyboard.press("3")
+    sources = [["a[0]", "1", "+1", "+1"], ["b[0]", "1", "+1", "+1"], ["c1", "1", "−2", "−2"]]
+    assert cells(page, "#details tbody tr") == sources
+    page.keyboard.press("Escape")
+    assert (page.locator(".unrelated").count(), len(texts(page, "#units tbody th"))) == (0, 4)
+
+
+def test_walking_back_through_a_network_too_large_to_draw(visit):
+    page = visit(adder(64))
+    assert page.locator("svg").count() == 0
+    page.locator("#inputs input").first.fill(str(2**64 - 1))
+    page.keyboard.press("Tab")
+    page.keyboard.press("1")
+    page.locator("#inputs input").last.fill("2")
+    assert texts(page, "#result") == [f"s = {2**64}"]
+    press(page, "#outputs button")
+    for name in ("s[3]", "c3", "c2"):
+        press(page, "#details button", name)
+    assert texts(page, "#trail button") == ["s", "s[3]", "c3", "c2"]
+    assert cells(page, "#details tbody tr") == [
+        ["a[1]", "1", "+1", "+1"],
+        ["b[1]", "1", "+1", "+1"],
+        ["c1", "0", "+1", "0"],
+    ]
+    assert texts(page, ".inputs-read button, #units tbody th") == ["c2", "c1", "a[1]", "a[0]", "b[1]", "b[0]"]
+    press(page, "#trail button", "s[3]")
+    assert texts(page, "#trail button, #details h3") == ["s", "s[3]", "s[3] = 0"]
+    page.locator("#find input").fill("s[64]")
+    page.keyboard.press("Enter")
+    assert texts(page, "#details h3, #details h3 + p") == ["s[64] = 1", "This is the signal c64."]
+
+
+def test_a_page_at_the_limit_stays_small_and_cuts_nothing_for_good(visit):
+    network = vote(writer.MAX_SIGNALS - 2, 2)
+    page = visit(network)
+    press(page, "#units button", "see all")
+    assert texts(page, ".formula") == [f"atleast(2, {', '.join(network.inputs)})"]
+    assert page.locator("*").count() < 2_000
+    assert in_view(page, "#outputs button")
+    press(page, "#inputs .more")
+    for name in ("x0 ", "x199 "):
+        press(page, "#inputs button", name)
+    assert texts(page, "#result") == ["y = 1"]
+
+
+def test_bipolar_sums_and_wires(visit):
     page = visit(XOR, bipolar=True, show="threshold")
-    assert texts(page, "#units tbody tr:first-child td") == ["h1", "a and b", "−2", "2", "no"]
-    assert texts(page, "#outputs span") == ["y = −1"]
+    assert cells(page, "#units tbody tr")[0] == ["h1", "a and b", "−2 < 2", "no"]
+    assert texts(page, "#outputs button") == ["y = −1"]
+    page.keyboard.press("1")
+    look = "wire => [getComputedStyle(wire).opacity, parseFloat(getComputedStyle(wire).strokeWidth)]"
+    assert [page.locator(f"#{wire} path").evaluate(look) for wire in ("n0-n2", "n1-n2")] == [["1", 3], ["1", 1.4]]
+
+
+SIXTHS = Numbers({"a": Fraction(1, 3), "b": Fraction(1, 6)}, Fraction(-1, 4))
+LEARNED = replace(build("ab", {"y": ({"a": 2, "b": 1}, 2)}, "y"), numbers={"y": SIXTHS})
+
+
+@pytest.mark.parametrize(
+    ("source", "steps"),
+    [
+        ("[0.1a + 0.2b - 0.3 > 0]", ["0.1 − 0.3 = −0.2 ≤ 0", "0.3 − 0.3 = 0 ≤ 0"]),
+        ("[0.1a + 0.7b >= 0.8]", ["0.1 − 0.8 = −0.7 < 0", "0.8 − 0.8 = 0 ≥ 0"]),
+        (LEARNED, ["1/3 − 1/4 = 1/12 > 0", "1/2 − 1/4 = 1/4 > 0"]),
+    ],
+)
+def test_typed_and_learned_numbers_have_exact_sums(visit, source, steps):
+    page = visit(read_source(source) if isinstance(source, str) else source)
+    for key, step in zip("12", steps, strict=True):
+        page.keyboard.press(key)
+        assert cells(page, "#units tbody tr")[0][2:] == [step, "yes" if step[-3] in ">≥" else "no"]
+
+
+def test_numbers_are_spelled_as_in_reports(visit):
+    digits = (1, 7, 123455, 123465, 999995, 10**20 + 1)
+    numbers = [Fraction(n, 10**k) for n in digits for k in (1, 3, 6, 7, 12, 30) if n % 10**k]
+    script = """([name, numbers]) => numbers.map(([n, d]) => {
+        return { decimal: asDecimal, fraction: asFraction, rounded: asRounded }[name](6n * BigInt(n), 6n * BigInt(d));
+    })"""
+    page = visit(XOR)
+    for spelling in ("decimal", "fraction", "rounded"):
+        own = numbers + [number / 3 for number in numbers] * (spelling != "decimal")
+        found = page.evaluate(script, [spelling, [list(map(str, number.as_integer_ratio())) for number in own]])
+        assert found == [spell(number, spelling) for number in own]
+
+
+def test_the_source_is_shown(visit, cli, tmp_path):
+    source = tmp_path / "private" / "<b>.expr"
+    source.parent.mkdir()
+    source.write_text("y = [a + b >= 2]")
+    for command, given, origin in [("compile", "A'B", "y = not A and B"), ("export", source, "<b>.expr")]:
+        cli(command, str(given), "-o", str(tmp_path / "n.html"))
+        assert texts(visit(None), "#origin") == [origin]
+    assert "private" not in (tmp_path / "n.html").read_text("utf-8")
 
 
 def test_names_stay_text(visit):
@@ -103,6 +339,8 @@ def test_names_stay_text(visit):
     page = visit(named(names), name="<b>&amp;$x.html")
     assert texts(page, "#inputs button") == [f"{shown(name)} = 0" for name in names]
     assert (page.title(), texts(page, "h1")) == ("<b>&amp;$x", ["<b>&amp;$x"])
+    press(page, "#outputs button", "<img")
+    assert texts(page, "#details tbody th") == names[-4:-2]
     assert (page.locator("script").count(), page.locator("img, b").count()) == (2, 0)
 
 
@@ -117,11 +355,13 @@ def test_names_stay_text(visit):
 )
 def test_agrees_with_the_evaluator(visit, network):
     page, row = visit(network), [0] * len(network.inputs)
+    while page.locator(".more").count():
+        press(page, ".more")
     for k in np.random.default_rng(0).integers(len(row), size=8).tolist():
-        page.locator("#inputs button").nth(k).dispatch_event("click")
+        press(page, "#inputs button", f"{network.inputs[k]} ")
         row[k] ^= 1
-        assert [int(text[-1]) for text in texts(page, "#outputs span")] == outputs_on(network, [row])[0]
-        fired = [text == "yes" for text in texts(page, "#units td:nth-child(5)")]
+        assert [int(text[-1]) for text in texts(page, "#outputs button")] == outputs_on(network, [row])[0]
+        fired = [text == "yes" for text in texts(page, "#units td:last-child")]
         assert fired == list(signals_on(network, row).values())[len(row) :]
 
 
@@ -136,13 +376,11 @@ def test_a_bipolar_page_compares_the_sums_that_it_shows(visit):
     page = visit(network, bipolar=True, show="threshold")
     for key in "12":
         page.keyboard.press(key)
-    assert texts(page, "#units td") == ["y", "[3*a + 2*b + 2*c + d + e >= 1]", "1", "1", "yes"]
+    assert cells(page, "#units tbody tr") == [["y", "[3*a + 2*b + 2*c + d + e >= 1]", "1 ≥ 1", "yes"]]
 
 
 def trace(page):
-    return page.locator("#trace tr").evaluate_all(
-        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-    )
+    return cells(page, "#trace tr")
 
 
 def take(page, rows):
@@ -158,24 +396,34 @@ def take(page, rows):
 def test_stepping_a_toggle(visit):
     page = visit(TOGGLE)
     page.keyboard.press("1")
-    assert texts(page, "#outputs span, #state span") == ["y = 0", "q = 0"]
+    assert texts(page, "#outputs button, #state button") == ["y = 0", "q = 0"]
     page.locator("#step").click()
-    assert texts(page, "#time, #outputs span, #state span") == ["Step 1", "y = 1", "q = 1"]
-    assert page.locator(".node.on").evaluate_all("nodes => nodes.map(node => node.id).sort()") == ["n0", "n1", "n2"]
+    assert texts(page, "#time, #outputs button, #state button") == ["Step 1", "y = 1", "q = 1"]
+    assert ids(page, ".node.on") == ["n0", "n1", "n2"]
     for key in "s1S":
         page.keyboard.press(key)
     assert list(map("".join, trace(page))) == ["steptqy", "0100", "1111", "2000", "3000"]
     for reset in (page.locator("#reset").click, lambda: page.keyboard.press("r")):
         take(page, [[1]])
         reset()
-        assert (len(trace(page)), texts(page, "#time, #state span")) == (2, ["Step 0", "q = 0"])
+        assert (len(trace(page)), texts(page, "#time, #state button")) == (2, ["Step 0", "q = 0"])
+
+
+def test_walking_back_through_a_register(visit):
+    page = visit(TOGGLE)
+    take(page, [[1]] * 41)
+    press(page, "#outputs button")
+    assert cells(page, "#details tr") == [["takes next", "value"], ["flip", "0"]]
+    page.keyboard.press("s")
+    assert texts(page, "#details h3, #details td") == ["y = 0", "1"]
+    assert in_view(page, "#step, #trace tbody tr:last-child, .node")
 
 
 @pytest.mark.parametrize("kind", ["corners", "no inputs", "tangle", "names"])
 def test_the_trace_is_what_simulate_gives(visit, kind):
     network = WITH_STATE[kind]
     page, steps = visit(network), some_steps(network)
-    assert texts(page, "#state span") == [f"{shown(name)} = {initial}" for name, _, initial in network.registers]
+    assert texts(page, "#state button") == [f"{shown(name)} = {initial}" for name, _, initial in network.registers]
     take(page, steps)
     found = np.array(trace(page)[1:-1], int)[:, -len(network.outputs) :]
     assert found.tolist() == network.simulate(steps).tolist()
@@ -184,7 +432,7 @@ def test_the_trace_is_what_simulate_gives(visit, kind):
 def test_a_network_with_a_timing_ticks(visit):
     page, steps = visit(TICKED), some_steps(TICKED, 8)
     assert texts(page, "#step") == ["Tick"]
-    assert "Period 2, latency 2" in texts(page, "p.stateful")[0]
+    assert "Period 2, latency 2" in texts(page, ".timed")[0]
     take(page, ticks_of(TICKED, steps)[0])
     answers = [(row[-1], int(row[-2])) for row in trace(page)[1:] if row[-1]]
     assert answers == [(f"step {k}", y) for k, (y,) in enumerate(TICKED.simulate(steps))]
@@ -194,4 +442,4 @@ def test_a_network_with_a_timing_ticks(visit):
 
 
 def test_a_page_without_state_has_no_step_button(visit):
-    assert texts(visit(XOR), "button") == ["a = 0", "b = 0"]
+    assert texts(visit(XOR), "#ports button") == ["a = 0", "b = 0", "y = 0"]

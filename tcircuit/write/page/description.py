@@ -75,15 +75,13 @@ def _unit(unit: Unit, display: Display, number: Mapping[str, int]) -> dict[str, 
 def _words(signals: Mapping[str, int], direction: Direction, ports: Sequence[Port]) -> list[_Word]:
     """The names in their order, with each bus in place of its bits."""
     bus_of = {bit: bus for bus in buses(list(signals), direction, ports) for bit in bus.bits}
-    return [
-        _Word(
-            name=shown(port.name),
-            bits=[_Bit(name=shown(bit), signal=signals[bit]) for bit in reversed(port.bits)],
-            isBus=port.width > 1 or port.signed,
-            isSigned=port.signed,
-        )
-        for port in dict.fromkeys(bus_of.get(name) or Port(name, direction) for name in signals)
-    ]
+    words = []
+    for port in dict.fromkeys(bus_of.get(name) or Port(name, direction) for name in signals):
+        bits = [_Bit(name=shown(bit), signal=signals[bit]) for bit in reversed(port.bits)]
+        is_bus = port.width > 1 or port.signed
+        name = shown(port.name) if is_bus else bits[0]["name"]
+        words.append(_Word(name=name, bits=bits, isBus=is_bus, isSigned=port.signed))
+    return words
 
 
 def _columns(inputs: list[_Word], inner: list[_Word], outputs: list[_Word]) -> dict[str, list[_Word]]:

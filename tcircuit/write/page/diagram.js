@@ -8,7 +8,7 @@ const MARGIN = 10; // round the picture, in its own units
 function buildDiagram() {
   // The page has its own caption, and the titles would show ids as tooltips.
   for (const part of svg.querySelectorAll("title, .graph > text, .graph > polygon")) part.remove();
-  setText(byId("legend"), bipolar ? "Thick wires carry +1, and thin ones −1." : "Thick wires carry 1, and faint ones 0.");
+  setText(byId("legend"), `Thick wires carry ${spellValue(true)}, thin ones ${spellValue(false)}.`);
   names.forEach((_, signal) => buildNode(signal));
   const wires = [...svg.querySelectorAll(".edge")].map(wireOf);
   buildOutputNodes(wires.filter((wire) => wire.head.startsWith("o")));

@@ -69,11 +69,11 @@ function addLive(parent, tag, textOf, className = "") {
   return element;
 }
 
-/** Scrolls only the row's own pane, where `scrollIntoView` would move the page as well. */
+/** Moves a row to the middle of its pane, unless it is in view. `scrollIntoView` would move the page as well. */
 function revealRow(row) {
   const pane = row.closest(".scroll");
   const headings = row.closest("table").tHead.offsetHeight;
-  const lowest = row.offsetTop - headings;
-  const highest = row.offsetTop + row.offsetHeight + 1 - pane.clientHeight;
-  pane.scrollTop = Math.min(Math.max(pane.scrollTop, highest), lowest);
+  const above = row.offsetTop - pane.scrollTop - headings;
+  const below = pane.clientHeight - headings - above - row.offsetHeight;
+  if (above < 0 || below < 0) pane.scrollTop += (above - below) / 2;
 }

@@ -48,9 +48,9 @@ removeUnusedParts();
 document.body.classList.toggle("bipolar", bipolar);
 byId("show-all").onclick = showAll;
 update();
-if (HAS_STATE) buildSteps();
 buildPorts();
 listUnits();
+if (HAS_STATE) buildSteps();
 if (truthTable) buildTruthTable();
 if (svg) {
   buildDiagram();

@@ -78,7 +78,8 @@ function decidingStep(unit) {
   const { sum, bias } = unit;
   if (show === "threshold") return `${spell(sum, unit)} ${relation(unit)} ${spell(-bias, unit)}`;
   const equals = spelling === "rounded" ? "≈" : "=";
-  return `${spell(sum, unit)} ${bias < 0n ? "−" : "+"} ${spell(magnitude(bias), unit)} ${equals} ${spell(sum + bias, unit)}`;
+  const plusBias = `${bias < 0n ? "−" : "+"} ${spell(magnitude(bias), unit)}`;
+  return `${spell(sum, unit)} ${plusBias} ${equals} ${spell(sum + bias, unit)}`;
 }
 
 /** The deciding step, which ends in a comparison in either case. */

@@ -36,15 +36,17 @@ function markGroups(row, start) {
   for (let k = inner; k < outputs; k++) row.cells[k].classList.add("inner");
 }
 
-/** Whenever the pane changes size, drops the inner columns if they push the outputs out, and finds the row again. */
+/** Keeps the outputs and the current row in the pane. First the inner columns give way, and then the diagram. */
 function keepInView(table, currentRow) {
   const pane = table.closest(".scroll");
+  const overflows = () => pane.scrollWidth > pane.clientWidth;
   const adjust = () => {
     table.classList.remove("crowded");
-    table.classList.toggle("crowded", pane.scrollWidth > pane.clientWidth);
+    table.classList.toggle("crowded", overflows());
     revealRow(currentRow());
   };
   adjust();
+  document.body.classList.toggle("broad", overflows());
   new ResizeObserver(adjust).observe(pane, { box: "border-box" });
 }
 

@@ -1,6 +1,6 @@
 // The list of units, with the step that decides each, and the search for a name.
 
-const LONGEST_MEANING = 80; // characters in the list. A chosen unit shows all of its formula.
+const LONGEST_MEANING = IS_SMALL ? 32 : 80; // characters. The list shows only the start of a longer formula.
 
 /** Lists every unit or, nearest first, those that the choice depends on. */
 function listUnits() {
@@ -17,11 +17,16 @@ function addUnitRow(body, unit) {
   const row = add(body, "tr");
   const chooseUnit = () => choose(wordAt(unit.signal));
   addButton(add(row, "th"), names[unit.signal], chooseUnit, "link");
-  const meaning = add(row, "td", unit.meaning.slice(0, LONGEST_MEANING));
-  if (unit.meaning.length > LONGEST_MEANING) addButton(meaning, "… see all", chooseUnit, "link");
+  if (unit.meaning.length <= LONGEST_MEANING) add(row, "td", unit.meaning);
+  else addButton(add(row, "td", `${startOf(unit.meaning)} … `), "see all", chooseUnit, "link");
   addLive(row, "td", () => decision(unit));
   addLive(row, "td", () => (values[unit.signal] ? "yes" : "no"));
   keepPainted(row, () => row.classList.toggle("on", values[unit.signal]));
+}
+
+/** Cut at a space, so that no number or name seems shorter than it is. */
+function startOf(formula) {
+  return formula.slice(0, Math.max(formula.lastIndexOf(" ", 0.4 * LONGEST_MEANING), 0));
 }
 
 /** The port or signal of that name, or else the first whose name contains the text. */
@@ -29,7 +34,8 @@ function wordNamed(text) {
   const ports = [...words.outputs, ...words.state, ...words.inputs];
   const outputBits = words.outputs.flatMap((word) => word.bits.map(wordOf));
   const all = [...ports, ...outputBits, ...names.map((_, signal) => wordAt(signal))];
-  return all.find(({ name }) => name === text) ?? all.find(({ name }) => name.toLowerCase().includes(text.toLowerCase()));
+  const contains = ({ name }) => name.toLowerCase().includes(text.toLowerCase());
+  return all.find(({ name }) => name === text) ?? all.find(contains);
 }
 
 function buildSearch() {

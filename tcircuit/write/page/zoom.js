@@ -1,22 +1,35 @@
 // Zooming and panning. The frame scrolls as any other does, so arrow keys, scroll bars and one finger need no code.
 
 const LEAST_START = 0.86; // at which names are 12 pixels high
-const LEAST_WHOLE = IS_SMALL ? 0.65 : LEAST_START; // a phone is held close, so it may start smaller to show all
+const LEAST_WHOLE = IS_SMALL ? 0.65 : 0.75; // showing all is worth slightly smaller text, and a phone is held close
 const MOST_START = 2.2;
 const MOST_SCALE = 5;
 const ZOOM_STEP = 1.25;
 const LEAST_DRAG = 4; // pixels. A shorter drag is a click.
 let scale = 1;
+let isZoomed = false; // until it is, the picture follows the size of its frame
 
 function buildZoom() {
-  setScale(fittingScale() >= LEAST_WHOLE ? Math.min(fittingScale(), MOST_START) : LEAST_START);
+  followFrame();
   if (names.length > 0) revealNode(0);
+  window.onresize = followFrame;
+  byId("enlarge").onclick = toggleEnlarged;
   byId("zoom-in").onclick = zoomIn;
   byId("zoom-out").onclick = zoomOut;
   byId("zoom-fit").onclick = zoomToFit;
   frame.addEventListener("wheel", zoomByWheel, { passive: false });
   listenForDrag();
   listenForPinch();
+}
+
+/** Shows the whole picture if it can be read so, and otherwise a part of it. */
+function followFrame() {
+  if (!isZoomed) setScale(fittingScale() >= LEAST_WHOLE ? Math.min(fittingScale(), MOST_START) : LEAST_START);
+}
+
+function toggleEnlarged() {
+  byId("enlarge").setAttribute("aria-pressed", document.body.classList.toggle("enlarged"));
+  followFrame();
 }
 
 /** On a small screen the frame grows with the picture, up to its greatest height. */
@@ -35,6 +48,7 @@ function setScale(newScale) {
 
 /** Keeps the part of the picture that is at a point of the screen where it is. */
 function zoom(factor, point = middleOf(frame.getBoundingClientRect())) {
+  isZoomed = true;
   const before = svg.getBoundingClientRect();
   setScale(Math.min(Math.max(scale * factor, Math.min(fittingScale(), LEAST_START)), MOST_SCALE));
   const after = svg.getBoundingClientRect();
@@ -56,11 +70,14 @@ function zoomByWheel(event) {
   zoom(ZOOM_STEP ** -notches, { x: event.clientX, y: event.clientY });
 }
 
+function isOnScrollBar({ target, offsetX, offsetY }) {
+  return target === frame && (offsetX >= frame.clientWidth || offsetY >= frame.clientHeight);
+}
+
 function listenForDrag() {
   let start = null;
   frame.onpointerdown = (event) => {
-    const isOnScrollBar = event.target === frame && (event.offsetX >= frame.clientWidth || event.offsetY >= frame.clientHeight);
-    const isDrag = event.pointerType === "mouse" && !isOnScrollBar;
+    const isDrag = event.pointerType === "mouse" && !isOnScrollBar(event);
     start = isDrag ? { x: event.clientX, y: event.clientY, left: frame.scrollLeft, top: frame.scrollTop } : null;
   };
   frame.onpointermove = (event) => {
