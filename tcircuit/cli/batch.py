@@ -53,6 +53,7 @@ def run(args: Namespace) -> int:
             try:
                 if isinstance(outcome, TcircuitError):
                     raise outcome
+                args.origin = Path(sources[k]).name
                 options.save(outcome, args, targets[k])
             except TcircuitError as error:
                 is_named = isinstance(error, InputError) and error.file == str(Path(sources[k]))

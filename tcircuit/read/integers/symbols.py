@@ -119,7 +119,7 @@ class Symbol:
         return sum(size >> k != 0 for k in range(width(size)))
 
 
-def where(condition: Any, if_true: T, if_false: T) -> T:
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     """`if_true if condition else if_false`, for ints and for the symbols of `compile(f, widths=...)`."""
     if not isinstance(condition, Symbol):
         return _plain(if_true if condition else if_false)
@@ -127,12 +127,11 @@ def where(condition: Any, if_true: T, if_false: T) -> T:
         return where(condition != 0, if_true, if_false)
     values = [_required(value, condition, "what `where` chooses from") for value in (if_true, if_false)]
     ranges = _given(condition, values[0], True), _given(condition, values[1], False)
-    chosen: Any = _made(Kind.WHERE, (condition, *values), min(r[0] for r in ranges), max(r[1] for r in ranges))
-    return chosen  # type: ignore[no-any-return]
+    return _made(Kind.WHERE, (condition, *values), min(r[0] for r in ranges), max(r[1] for r in ranges))
 
 
-def lookup(table: Sequence[T] | Mapping[int, T], index: Any) -> T:
-    """`table[index]`, for ints and for the symbols of `compile(f, widths=...)`."""
+def lookup(table: Any, index: Any) -> Any:
+    """`table[index]` of a sequence or a dict, for ints and for the symbols of `compile(f, widths=...)`."""
     if not isinstance(index, Symbol):
         return _plain(table[index])
     if isinstance(table, Mapping):
@@ -144,8 +143,7 @@ def lookup(table: Sequence[T] | Mapping[int, T], index: Any) -> T:
     _forbid(is_missing if keys else 1, index, "the index", "outside the table", "mask it, or limit it with where()")
     entries = [_required(table[key], index, "an entry of the table") for key in keys]
     lows, highs = zip(*map(bounds, entries), strict=True)
-    found: Any = _made(Kind.LOOKUP, (index, tuple(keys), *entries), min(lows), max(highs))
-    return found  # type: ignore[no-any-return]
+    return _made(Kind.LOOKUP, (index, tuple(keys), *entries), min(lows), max(highs))
 
 
 def named(value: T, name: str) -> T:
@@ -275,7 +273,7 @@ def _chosen(condition: Value, if_true: Value, if_false: Value, low: int, high: i
     return _made(Kind.WHERE, (condition, if_true, if_false), low, high)
 
 
-def _power(base: Any, exponent: Any, modulus: Any) -> Value:
+def _power(base: Any, exponent: Any, modulus: Any) -> Any:
     """By squaring and multiplying."""
     _forbid(exponent < 0, _symbol(base, exponent), "the exponent", "negative", "limit it with where()")
     if modulus is None and max(map(abs, bounds(base))) > 1:
@@ -284,7 +282,7 @@ def _power(base: Any, exponent: Any, modulus: Any) -> Value:
     for k in reversed(range(max(bounds(exponent)[1].bit_length(), 1))):
         for factor in (result, where(exponent >> k & 1, base, 1)):
             result = result * factor if modulus is None else result * factor % modulus
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def _amounts(a: Value, amount: Any) -> tuple[int, int]:
