@@ -56,4 +56,4 @@ def state_bits(count: int, ports: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def binary_codes(numbers: Sequence[int]) -> Cubes:
     """A line for each number, with the lowest bit first."""
-    return (np.array(numbers)[:, None] >> np.arange(max(numbers).bit_length()) & 1).astype(np.uint8)
+    return np.asarray(np.array(numbers)[:, None] >> np.arange(max(numbers).bit_length()) & 1, np.uint8)

@@ -17,7 +17,7 @@ from tcircuit.errors import LimitError
 from tcircuit.model.circuit import Circuit, CircuitBuilder, remapped
 from tcircuit.model.convert import as_circuit
 from tcircuit.model.cubes import ONE, Cubes
-from tcircuit.model.state.machine import Machine, binary_codes
+from tcircuit.model.state.machine import binary_codes
 from tcircuit.solvers.budget import Budget
 from tcircuit.synth.assembly import Assembly
 from tcircuit.synth.draft import Draft

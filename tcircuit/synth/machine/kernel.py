@@ -21,7 +21,7 @@ _DECAY, _HELPER_DECAY = 0.0006, 0.0002  # of the weights
 _MOMENTUM, _MEMORY, _LEAST_SCALE = 0.07, 0.03, 0.02  # as in Adam
 _COOLING = 1.5  # steps shrink while nothing is gained, so that a near miss can settle
 _RISE, _FALL, _NEAR = np.float32(0.04), np.float32(0.0015), np.float32(0.1)  # of a price, and the margin that raises it
-_STEEPEST, _QUANTA = np.float32(1000), np.float32(64)  # with up to 2^15 rows, a gradient's sum fits in 32 bits
+_STEEPEST, _QUANTA = np.float32(1000), np.float32(64)  # with up to 2^14 rows, a gradient's sum fits in 32 bits
 
 
 class Learner(NamedTuple):
@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
 
 @kernel
 def train(net: Learner, scratch: Scratch, patience: int, most: int) -> tuple[int, int]:
-    """Up to `most` steps, until none errs or `patience` pass without a gain. Returns the steps and the fewest errors."""
+    """Until no error is left, or `patience` steps gain nothing. Returns the steps, up to `most`, and least errors."""
     steps, best_step, fewest = 0, 0, 1 << 30
     while True:
         steps += 1

@@ -1,14 +1,16 @@
 """The search for codes and units together: train, add a helper where errors last, and remove a unit once none is left.
 
 Besides the units of the plan there is one for each bit of the code that is learnt, and there are *helpers*, which have
-no target. The numbers here only steer the search. Its result is each unit's value on each row, which `fitting` realises.
+no target. The numbers here only steer the search. What it finds is each unit's value on each row, for `fitting`.
 """
 
 from copy import deepcopy
+from math import fsum
 from random import Random
 
 import numpy as np
 
+from tcircuit import progress
 from tcircuit.model.cubes import EITHER, Flags, cells_of
 from tcircuit.model.tables import Ints
 from tcircuit.solvers.budget import Budget
@@ -18,16 +20,20 @@ from tcircuit.synth.machine.plan import Plan, Signal
 
 _PATIENCE = 250  # steps of training without a gain
 _SWAPS_PER_UNIT = 3  # without a gain, before a run ends
-_ERRORS_PER_HELPER, _ROWS_PER_HELPER = 8, 16  # that is added during a run, and at its start
+_ROWS_PER_HELPER, _STATES_PER_SPARE_BIT = 20, 10  # at the start; a large network is quicker to shrink than to grow
 _SPARE_UNITS = 2  # by which a run may outgrow the best so far, on its way to a first fit
+_ROWS_TO_START, _WEIGHTS_TO_START, _WORK_TO_START = 30, 10, 500_000  # the fixed work of a loop, a unit and a call
 _FIRST_WEIGHT, _CUT_WEIGHT, _HELPER_WEIGHT = 0.35, 0.5, 2
+_NEARNESS = 0.6  # the share of its weights that a loose helper needs in order to fire
+_LATE = 0.5  # the share of the budget after which a first fit is forced
 _SIGNS = np.array([-1, 1, 0], np.float32)
 
 
 def learn(plan: Plan, depth: int | None, most: int, random: Random, budget: Budget) -> Solution | None:
     """One run from a random start. The last of its solutions, if it finds any of about `most` units or fewer."""
     net, best, swaps = _Network(plan, depth, random), None, 0
-    while budget.left > 0 and swaps < _SWAPS_PER_UNIT * net.size:
+    while budget.left > 0 and swaps <= _SWAPS_PER_UNIT * net.size:
+        progress.advance("choosing state codes", budget.spent, budget.steps)
         room = (best.size - 1 if best else most + _SPARE_UNITS) - net.size
         if not (errors := net.train(budget)):
             best, swaps = deepcopy(net, {id(plan): plan, id(random): random}), 0
@@ -35,8 +41,10 @@ def learn(plan: Plan, depth: int | None, most: int, random: Random, budget: Budg
                 break
         elif depth == 1:
             break
+        elif not best and budget.spent > _LATE * budget.steps and errors <= min(room, 2 * net.size):
+            net.patch()
         elif room > 0:
-            for _ in range(min(room, 1 + errors // _ERRORS_PER_HELPER, 1 + net.size // 4)):
+            for _ in range(min(room, 1 + errors // 4 + net.size // 16, 1 + net.size // 4)):
                 net.add_helper()
         elif net.remove(noise=3):
             net.add_helper()
@@ -47,7 +55,7 @@ def learn(plan: Plan, depth: int | None, most: int, random: Random, budget: Budg
 
 
 class _Network:
-    """The arrays of `kernel.Learner`, and the changes to their shape. The helpers are first, and the code's units last."""
+    """The arrays of `kernel.Learner`, and changes to their shape. At first the order is helpers, outputs, code."""
 
     def __init__(self, plan: Plan, depth: int | None, random: Random) -> None:
         machine, self._plan, self._depth, self._random = plan.machine, plan, depth, random
@@ -60,7 +68,7 @@ class _Network:
         self._roles = np.array([-1] * helpers + random.sample(range(outputs), outputs) + [-1] * bits, np.int64)
         self._bits = np.array([-1] * (size - bits) + list(range(bits)), np.int64)
         self._targets = _SIGNS[np.array([*plan.targets, [EITHER] * rows])[self._roles]]
-        self._prices = np.ones((size, rows), np.float32)
+        self._prices, self._margins = np.ones((size, rows), np.float32), np.zeros((size, rows), np.float32)
         levels = sorted(random.randrange(1, depth) for _ in range(helpers)) if depth else [0] * helpers
         self._levels = np.array(levels + [depth or 0] * (size - helpers), np.int64)
         self._weights = self._uniform(size, len(self._signals)) * np.float32(_FIRST_WEIGHT)
@@ -84,10 +92,11 @@ class _Network:
         self._signals, self._weights, _, self._targets, self._prices, _, self._codes = learner[:7]
         shapes = [(self.size, rows)] * 2 + [(signals, rows)] * 2 + [(2, rows), (signals,), (self.size, signals)]
         shapes += [(self.size,), (len(machine.states),), self._codes.shape]
-        work = (rows + 30) * (int(readable.sum()) + 10 * self.size)
+        work = (rows + _ROWS_TO_START) * (int(readable.sum()) + _WEIGHTS_TO_START * (self.size + 1))
         scratch = Scratch._make(np.zeros(shape, np.float32) for shape in shapes)
         steps, errors = train(learner, scratch, _PATIENCE, 1 + int(budget.left // work))
-        budget.spent += steps * work + 500_000
+        self._margins = self._targets * scratch.sums - scratch.spreads
+        budget.spent += steps * work + _WORK_TO_START
         return errors
 
     def add_helper(self) -> None:
@@ -97,17 +106,32 @@ class _Network:
         unit, row = divmod(random.choices(range(dearness.size), dearness.ravel().tolist())[0], rows)
         helpers = int(self._targets.any(axis=1).argmax())
         place = random.randint(0, helpers if self._depth or random.random() < 0.5 else unit)
-        sizes = np.zeros(len(self._signals))
-        if random.random() < 0.5:  # exactly the row's cube, in its state
-            sizes[1:first] = _CUT_WEIGHT * abs(self._signals[1:first, row])
-            bias = _CUT_WEIGHT - sum(sizes.tolist())
+        if random.random() < 0.5:
+            weights = self._exactly(row)
         else:
-            sizes[1 : first + place] = _CUT_WEIGHT * abs(self._uniform(first + place - 1))
-            bias = -0.6 * sum((sizes * abs(self._signals[:, row])).tolist())
-        weights = sizes * self._signals[:, row]
-        weights[0], push = bias, _HELPER_WEIGHT * self._targets[unit, row]
+            weights = _CUT_WEIGHT * abs(self._uniform(len(self._signals))) * self._signals[:, row]
+            weights[first + place :] = 0
+            weights[0] = -_NEARNESS * fsum(abs(weights[1:]).tolist())
+        self._insert(place, weights, unit, _HELPER_WEIGHT * self._targets[unit, row])
+
+    def patch(self) -> None:
+        """Straight after training, mend each error with a helper of its own."""
+        margins, targets = self._margins, self._targets
+        for added, (unit, row) in enumerate(np.argwhere((margins <= 0) & (targets != 0)).tolist()):
+            self._insert(0, self._exactly(row), unit + added, (1 - margins[unit, row]) * targets[unit, row])
+
+    def _exactly(self, row: int) -> Floats:
+        """The weights of a unit that fires on a row's cube, in its state."""
+        weights = _CUT_WEIGHT * self._signals[:, row]
+        weights[self._first_unit :] = 0
+        weights[0] = _CUT_WEIGHT - abs(weights[1:]).sum()
+        return weights
+
+    def _insert(self, place: int, weights: Floats, reader: int, push: float) -> None:
+        """A helper, which moves its reader's sum only where it fires."""
+        first = self._first_unit
         self._weights = np.insert(np.insert(self._weights, place, weights, 0), first + place, 0, 1)
-        self._weights[unit + 1, [0, first + place]] += push
+        self._weights[reader + 1, [0, first + place]] += push
         self._signals = np.insert(self._signals, first + place, 0, 0)
         self._targets, self._prices = np.insert(self._targets, place, 0, 0), np.insert(self._prices, place, 1, 0)
         self._roles, self._bits = np.insert(self._roles, place, -1), np.insert(self._bits, place, -1)
@@ -146,7 +170,7 @@ class _Network:
 
         def literal(signal: Signal) -> int:
             if signal.kind == "unit":
-                return 2 * (first + roles.index(signal.number))
+                return 2 * (first + int(roles.index(signal.number)))
             before = plan.machine.inputs.shape[1] if signal.kind == "register" else 0
             return signal.number if signal.kind == "constant" else 2 * (1 + before + signal.number)
 
@@ -159,15 +183,16 @@ class _Network:
         return Solution(codes, cells_of(values < 0, values > 0), self._readable()[:, 1:], drivers)
 
     def _first_codes(self) -> Floats:
-        """Enough bits for the states that the free registers do not tell apart, and sometimes more."""
+        """Enough bits for the states that the free registers do not tell apart, and some spare ones."""
         random, colours = self._random, np.full(len(self._plan.apart), -1)
         for state in random.sample(range(len(colours)), len(colours)):
             colours[state] = min(set(range(len(colours))) - set(colours[~self._plan.apart[state]].tolist()))
         needed = int(colours.max()).bit_length()
-        bits = needed + random.randint(0, 1 + needed // 3)
-        numbers = np.array(random.sample(range(1 << bits), colours.max() + 1))[colours]
-        signs = _SIGNS[numbers >> np.arange(bits)[:, None] & 1]
-        return signs * (abs(self._uniform(*signs.shape)) / 2 + np.float32(0.01))
+        spare = random.randint(0, 1 + needed // 3) + len(colours) // _STATES_PER_SPARE_BIT
+        numbers = np.array(random.sample(range(1 << needed), colours.max() + 1))[colours]
+        codes = self._uniform(needed + spare, len(colours)) / 2
+        codes[:needed] = _SIGNS[numbers >> np.arange(needed)[:, None] & 1] * (abs(codes[:needed]) + 0.01)
+        return np.asarray(codes, np.float32)
 
     def _distances(self) -> Ints:
         signs = np.where(self._codes > 0, 1, -1)
@@ -181,4 +206,4 @@ class _Network:
     def _uniform(self, *shape: int) -> Floats:
         """From -1 to 1."""
         words = np.frombuffer(self._random.randbytes(2 * int(np.prod(shape))), "<i2")
-        return (words / 32768).astype(np.float32).reshape(shape)
+        return np.asarray(words / 32768, np.float32).reshape(shape)

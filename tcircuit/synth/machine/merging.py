@@ -165,9 +165,7 @@ def _closed_cover(following: Ints, apart: Flags, clique: list[int], count: int, 
     letters, pairs = np.unique(following, axis=1).T.tolist(), np.argwhere(np.triu(apart)).tolist()
     if count < len(clique) or count * (len(letters) * len(apart) * count + len(pairs)) > _EXACT_CLAUSES:
         return []
-    from pysat.solvers import Cadical195
-
-    from tcircuit.solvers.sat import solve_within
+    from tcircuit.solvers.sat import Solver, solve_within
 
     holds = np.arange(1, 1 + count * len(apart)).reshape(count, -1).tolist()  # by class and state
     clauses = [*map(list, zip(*holds, strict=True)), *([holds[k][state]] for k, state in enumerate(clique))]
@@ -176,7 +174,7 @@ def _closed_cover(following: Ints, apart: Flags, clique: list[int], count: int, 
         clauses.append(leads := list(range(1 + k * count, 1 + (k + 1) * count)))  # to each class
         for lead, target in zip(leads, holds, strict=True):
             clauses += [[-lead, -members[state], target[led]] for state, led in enumerate(letter) if led >= 0]
-    with Cadical195(bootstrap_with=clauses) as solver:
+    with Solver(bootstrap_with=clauses) as solver:
         if not solve_within(solver, conflicts):
             return []
         true = set(solver.get_model())

@@ -66,7 +66,7 @@ class Plan:
         return Signal("unit", len(self.targets) - 1)
 
     def _delay(self, source: Signal, column: Cubes) -> None:
-        """Add a chain of registers. Any signal may help a unit, but those after the first must tell more states apart."""
+        """Add a chain of registers. The first may help a unit anyhow, but the others must tell more states apart."""
         for lag in range(len(self.machine.states)):
             has = self._values_in(self.machine.following, column)
             code = cells_of(~has[:, ONE] & ~has[:, EITHER], ~has[:, ZERO] & ~has[:, EITHER])
