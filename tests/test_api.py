@@ -67,7 +67,8 @@ def test_explain_and_learn_take_their_options():
         lambda: tcircuit.compile("a xor b", max_depth=1),
         lambda: tcircuit.compile_many("a xor b"),
         lambda: tcircuit.verify("a", "a", effort="none"),
-        lambda: tcircuit.learn("a", rule="hebb"),
+        lambda: tcircuit.learn("a", rule="oja"),
+        lambda: tcircuit.compile([[0.5, 1], [2, 0]]),
     ],
 )
 def test_errors_share_a_base_class_pickle_and_print_nothing(call, capsys):

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from tcircuit.errors import InputError
 from tcircuit.learning.examples import Examples, Weights, whole
 from tcircuit.learning.settings import Settings
+from tcircuit.units.describe import places_of
 from tcircuit.units.witness import Witness
 
 # The weights are right; came round again; stopped moving while wrong; grew without end; or ran out of epochs.
 Outcome = Literal["converged", "cycle", "settled", "diverged", "limit"]
 
 MOST_STEPS = 20_000  # kept of a trace
-_UPDATES_FOR_PICTURE = 400  # kept of a unit with two inputs, where there is no trace
+_PICTURED = 16  # with two inputs and no trace, an update is kept whenever their number has grown by one part in this
 MOST_HISTORY = 100_000  # epochs whose mistakes and error are kept
 MOST_MISSES = 1_000
 PLACES_SHOWN, MOST_PLACES = 4, 12
@@ -36,6 +37,7 @@ class Step(NamedTuple):
     target: int
     changed: bool
     weights: Weights
+    updates: int  # so far
 
 
 class Miss(NamedTuple):
@@ -145,8 +147,10 @@ class Rule(ABC):
 
     @property
     def is_tracing(self) -> bool:
-        most = MOST_STEPS if self.settings.trace else _UPDATES_FOR_PICTURE if len(self.start) == 3 else 0
-        return len(self.steps) < most
+        if self.settings.trace:
+            return len(self.steps) < MOST_STEPS
+        last = self.steps[-1].updates if self.steps else 0
+        return len(self.start) == 3 and self.updates >= last + last // _PICTURED
 
     def record(self, examples: Examples, k: int, total: Fraction, changed: bool) -> None:
         """Add a step to the trace, after its update. A picture needs only those that moved the line."""
@@ -157,7 +161,7 @@ class Rule(ABC):
             output = None
         weights = self.weights if changed or not self.steps else self.steps[-1].weights
         epoch, target = 0 if self.is_streaming else self.epochs + 1, int(examples.targets[k] > 0)
-        self.steps.append(Step(epoch, examples.name(k), total, output, target, changed, weights))
+        self.steps.append(Step(epoch, examples.name(k), total, output, target, changed, weights, self.updates))
 
     def end_epoch(self, mistakes: int, error: float | None = None) -> None:
         self.epochs += 1
@@ -200,7 +204,9 @@ class Rule(ABC):
     def _places(self, examples: Examples, is_wrong: bool) -> int | None:
         """Weights that are printed must be right as printed, and wrong ones must not look right."""
         weights = self.weights
-        if self.is_exact or whole(weights)[1] <= _MOST_SHORT:
+        denominator = whole(weights)[1]
+        is_short = denominator <= _MOST_SHORT and (places_of(Fraction(1, denominator)) or 0) <= PLACES_SHOWN
+        if self.is_exact or is_short:
             return None
         for places in range(PLACES_SHOWN, MOST_PLACES + 1):
             if bool(len(self.wrong(examples, tuple(round(weight, places) for weight in weights)))) == is_wrong:

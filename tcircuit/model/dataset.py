@@ -56,6 +56,9 @@ class RealDataError(InputError):
 
     read: Callable[[], Dataset]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, (self.cause, self.file, self.line)  # `read` cannot be pickled
+
 
 def read_or_dataset(read: Callable[[], T]) -> T | Dataset:
     """For the commands that take real-valued data as well as logic."""

@@ -27,7 +27,7 @@ from tcircuit.units.hulls import named_point
 from tcircuit.units.phrasing import formula_of_table
 
 _MOST_FRAMES, _MOST_PHRASED_INPUTS, _MOST_NAMED = 12, 8, 3
-_CURVES_HEIGHT = 3.4  # inches
+_LEAST_WIDTH, _CURVES_HEIGHT = 8.0, 3.4  # inches
 
 
 class Frame(NamedTuple):
@@ -44,16 +44,17 @@ def of_results(results: Sequence[Learning]) -> Figure:
         planes = spaces.spaces_of(Display(first.network.core, bipolar=first.settings.bipolar), first.network.core)
     if frames:
         across = ceil(len(frames) / (down := ceil(len(frames) / 6)))
-        width, height = 2.1 * across, 2.5 * down + 0.5
+        width = max(_LEAST_WIDTH, 2.1 * across)
+        height = (min(3, width / across) + 0.7) * down + 1.1
     else:
         down, across = spaces.grid_of(planes)
-        width, height = spaces.WIDTH * across, spaces.HEIGHT * down
-    figure = Figure((width := max(7.5, width), height + _CURVES_HEIGHT + 0.5), layout="constrained")
+        width, height = max(_LEAST_WIDTH, spaces.WIDTH * across), (spaces.HEIGHT + 1) * down
+    figure = Figure((width, height + _CURVES_HEIGHT + 0.5), layout="constrained")
     *others, last = (result.settings.rule for result in results)
     rules = f"{', '.join(others)} and {last}" if others else last
     title = f"The {rules} {'rule' if is_alone else 'rules'} learning", plain_text(_subject(first), 200)
-    lines = [" ".join(title)] if sum(map(len, title)) < width * 9 else title
-    figure.suptitle("\n".join(textwrap.fill(line, int(width * 9)) for line in lines))
+    lines = [" ".join(title)] if sum(map(len, title)) < width * 10 else title
+    figure.suptitle("\n".join(textwrap.fill(line, int(width * 10)) for line in lines))
     bottom: Any = figure
     if height:
         grid = figure.add_gridspec(2, 1, height_ratios=(height, _CURVES_HEIGHT), hspace=0.05)
@@ -97,12 +98,13 @@ def _frames(result: Learning) -> list[Frame]:
         return []
     has_cause = not settings.batch and settings.rule != "lms-direct"
     frames = [Frame("start", training.start)]
-    for k, step in enumerate((step for step in training.steps if step.changed), 1):
-        frames.append(Frame(f"update {k:,}", step.weights, step.row if has_cause else None))
-    if len(frames) > _MOST_FRAMES:  # most of the movement comes early
-        chosen = np.geomspace(1, len(frames) - 1, _MOST_FRAMES - 1).round().astype(int)
-        frames = [frames[0], *(frames[max(k, int(at))] for k, at in enumerate(chosen, 1))]
-    if frames[-1].weights != (last := (training.bias, *training.weights)):
+    steps = [step for step in training.steps if step.changed]
+    if len(steps) >= _MOST_FRAMES:  # most of the movement comes early
+        numbers = [step.updates for step in steps]
+        chosen = np.searchsorted(numbers, np.geomspace(numbers[0], numbers[-1], _MOST_FRAMES - 1).round())
+        steps = [steps[max(k, int(at))] for k, at in enumerate(chosen)]
+    frames += [Frame(f"update {step.updates:,}", step.weights, step.row if has_cause else None) for step in steps]
+    if frames[-1].weights != (last := (training.bias, *training.weights)) or training.updates >= _MOST_FRAMES:
         frames[_MOST_FRAMES - 1 :] = [Frame(f"update {training.updates:,}, the last", last)]
     return frames
 
@@ -127,7 +129,12 @@ def _draw_frames(figure: Any, result: Learning, frames: Sequence[Frame], grid: t
         draw_cloud(axes, cloud, 9)
         key = cloud.key + draw_boundary(axes, cloud, weights, settings.fire == "gt", settings.band)
         if cause:
-            axes.plot(*_signals(np.array(named_point(cause), float), unit), markersize=16, zorder=5, **square)
+            axes.plot(
+                *_signals(np.array(named_point(cause), float), unit),
+                markersize=16 if len(cloud.points) < 20 else 8,
+                zorder=5,
+                **square,
+            )
     if any(frame.cause for frame in frames):
         key.append((Line2D([], [], linestyle="", markersize=11, **square), "the example that moved the line"))
     title = f"Above each frame are the weights (bias, {', '.join(map(name_text, unit.sources))})."
@@ -164,12 +171,12 @@ def _draw_curves(figure: Any, results: Sequence[Learning]) -> None:
     if len(labels) > 1:
         is_cut = len(results) == 1 and len(labels) < len(first.units)
         title = f"the slowest {len(labels)} of {len(first.units):,}" * is_cut
-        axes.legend(lines, labels, frameon=False, title=title)
+        axes.legend(lines, labels, frameon=False, title=title, fontsize=9)
 
 
 def _style(k: int) -> dict[str, Any]:
     colour, dashes = STYLES[k % len(STYLES)]
-    return {"color": colour, "linestyle": dashes if k < len(STYLES) else ":", "clip_on": False}
+    return {"color": colour if k < len(STYLES) else "black", "linestyle": dashes, "clip_on": False}
 
 
 def _draw_stream(axes: Axes, trainings: Sequence[Training], count: int) -> list[Line2D]:
@@ -190,7 +197,7 @@ def _draw_epochs(
     longest, lines = max(map(len, histories), default=0), []
     for k, history in enumerate(histories):
         marker = "os^vDPX"[k] if len(history) <= 40 else None
-        lines += axes.plot(range(1, len(history) + 1), history, marker=marker, **_style(k))
+        lines += axes.plot(range(1, len(history) + 1), history, marker=marker, in_layout=False, **_style(k))
     is_cut = any(training.epochs > len(training.mistakes) for training in trainings)
     axes.set(xlabel=f"epoch (the first {longest:,})" if is_cut else "epoch", ylabel=what, ylim=(0, None))
     axes.set_title(f"{what} by epoch", fontsize=11)

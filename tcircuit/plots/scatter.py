@@ -56,7 +56,7 @@ def draw_cloud(axes: Axes, cloud: Cloud, size: int) -> None:
     axes.tick_params(labelsize=size)
     for axis, name, values in zip((axes.xaxis, axes.yaxis), cloud.axes, cloud.points.T, strict=True):
         axis.set_label_text(name_text(name), fontsize=size)
-        axis.set_major_locator(MaxNLocator(size // 2))
+        axis.set_major_locator(MaxNLocator(size // 2, steps=[1, 2, 5, 10]))
         if cloud.are_bits:
             axis.set_ticks(np.unique(values))
     for value in (0, 1):

@@ -17,7 +17,7 @@ from tcircuit.learning.training import in_signals
 from tcircuit.model.dataset import Dataset
 from tcircuit.units.describe import quote, words_of
 
-_MOST_FAILURES, _MOST_LARGEST = 5, 4
+_MOST_FAILURES, _MOST_LARGEST = 5, 3
 _COUNTS = ("stream mistakes", "updates", "bound", "epochs", "counterexamples")
 
 
@@ -102,7 +102,7 @@ def _weights(spell: Speller, show: str, heading: str) -> dict[str, str]:
     bias, *weights = unit.training.shown
     if not unit.compiled and not spell.full and len(weights) > MOST_WEIGHTS:  # the first few would say little
         largest = sorted(zip(unit.sources, weights, strict=True), key=lambda term: -abs(term[1]))[:_MOST_LARGEST]
-        terms = "".join(f"{quote(name)} {spell.number(weight)}, " for name, weight in largest)
+        terms = "".join(f"{quote(name)} {'+' * (weight > 0)}{spell.number(weight)}, " for name, weight in largest)
         level = spell.number(bias if show == "bias" else -bias)
         return row | {"reads": count(len(weights), "input"), heading: f"{show} {level}; largest {terms}..."}
     comparison = f"{spell.vector(weights)} {_sign(spell.result)} {spell.number(-bias)}"

@@ -27,7 +27,7 @@ class Speller(NamedTuple):
     def cells(self, row: str) -> list[str]:
         """An example's values, which are never rounded."""
         if row.startswith("("):
-            return list(map(self.spelling, named_point(row)))
+            return [self.spelling(value) for value in named_point(row)]
         return report.row_cells(row, self.unit.bipolar)
 
     def row(self, row: str) -> str:

@@ -21,7 +21,7 @@ def trace_lines(spell: Speller) -> Iterator[str]:
     is_spread = len(inputs) < MOST_WEIGHTS
     heads = ["epoch", *(map(quote, inputs) if is_spread else ["row"]), "sum", "output", "target"]
     rows = [[*heads, "weights after"], [""] * len(heads) + [spell.vector(unit.training.start)]]
-    for epoch, row, total, output, target, changed, weights in shown:
+    for epoch, row, total, output, target, changed, weights, _ in shown:
         cells, after = spell.cells(row) if is_spread else [row], spell.vector(weights) if changed else ""
         rows.append([str(epoch or "stream"), *cells, spell.number(total), signs[output], signs[target], after])
     yield f"Training {quote(unit.name)}, whose weights are ({listed(['bias', *map(quote, unit.sources)], full)}):"

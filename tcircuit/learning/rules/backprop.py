@@ -75,12 +75,12 @@ class Backprop(Rule):
                 moved = self._matrix + rate * self._gradient(rows[chosen], goals[chosen], cares[chosen])
                 if not abs(moved).max() < HUGE:
                     return "diverged"
+                self.updates += 1
                 for k, total in zip(chosen.tolist(), sums, strict=False):
                     if is_last := k == int(chosen[-1]):
                         self._matrix = moved
                     self.record(examples, k, rounded(total, _PLACES), is_last)
                 self._matrix = moved
-                self.updates += 1
             mistakes = int((cares * (self._thresholded(rows) != goals)).any(1).sum())
             self.end_epoch(mistakes, float((cares * (goals - self._forward(rows)[1]) ** 2).sum() / max(1, cares.sum())))
             if not mistakes:

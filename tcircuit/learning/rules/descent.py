@@ -76,19 +76,19 @@ class Descent(Rule):
         for k in self.order(len(examples)).tolist():
             total = float(rows[k] @ self.vector)
             self.vector = self.move((targets[k] - total) * rows[k], stable_rate)
+            self.updates += 1
             if self.is_tracing and abs(self.vector).max() < HUGE:
                 self.record(examples, k, rounded(total, self.places), True)
-        self.updates += len(examples)
 
     def _batch(self, examples: Examples, stable_rate: float) -> None:
         sums = examples.floats @ self.vector
         moved = self.move((examples.targets - sums) @ examples.floats, stable_rate)
+        self.updates += 1
         for k in range(len(examples) if self.is_tracing and abs(moved).max() < HUGE else 0):
             if is_last := k == len(examples) - 1:
                 self.vector = moved
             self.record(examples, k, rounded(sums[k], self.places), is_last)
         self.vector = moved
-        self.updates += 1
 
 
 def rounded(number: float, places: int = _PLACES) -> Fraction:

@@ -78,7 +78,7 @@ def _dataset(cells: Cells, inputs: Names, outputs: Names, fault: InputError) -> 
 
 
 def _ports(cells: Cells, inputs: Names, outputs: Names) -> tuple[list[str], list[int], list[int]]:
-    """Every column's name, and which are the features and the labels. By default the label is the last."""
+    """Every column's name, the features and the labels. By default the label is the last, or the one with names."""
     width, source = len(cells.columns), File(cells.origin.file or "", b"")
     if cells.header is None:  # the options name the columns in their order
         count = len(inputs) if inputs is not None else max(0, width - (len(outputs) if outputs else cells.labels))
@@ -101,6 +101,9 @@ def _ports(cells: Cells, inputs: Names, outputs: Names) -> tuple[list[str], list
     if not labels:
         are_labels = inputs is not None and all(len(set(cells.columns[k])) <= 2 for k in rest)
         labels = rest if are_labels else rest[-cells.labels :]
+        classes = [k for k in rest if len(set(cells.columns[k])) == 2 and _value(cells.columns[k][0]) is None]
+        if len(classes) == 1 and cells.header and len(set(cells.columns[labels[-1]])) > 2:
+            labels = classes
     features = features or sorted(set(rest) - set(labels))
     if not features or not labels:
         raise cells.origin.error("real-valued data need at least one feature, and a label in another column")
@@ -145,7 +148,7 @@ def _check_decimal_marks(cells: Cells, features: Sequence[int]) -> None:
 def _classes(cells: Cells, k: int, name: str) -> tuple[Classes, list[bool]]:
     """True is the larger number, a word such as yes, or else the later name in the alphabet."""
     column = cells.columns[k]
-    keys = {cell: cell.casefold() if (n := number_in(cell)) is None else n for cell in dict.fromkeys(column)}
+    keys = {cell: plain(cell).casefold() if (n := number_in(cell)) is None else n for cell in dict.fromkeys(column)}
     first = {key: cell for cell, key in reversed(keys.items())}
     words = {key for key in first if isinstance(key, str)}
     if missing := words & (_MISSING if words <= {"+", "-", "−"} or "-" not in words else {*_MISSING, "-"}):

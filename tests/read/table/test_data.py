@@ -34,6 +34,7 @@ def contents(data):
     "source",
     [
         CLEAN,
+        "kind,u,v\nb,2,0.5\na,-1,1.25\nb,30,-0.001\n",
         CLEAN.partition("\n")[2],
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").replace(".", ","),
