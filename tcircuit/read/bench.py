@@ -7,6 +7,7 @@ from tcircuit.model.circuit import Circuit, CircuitBuilder, Gate
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, quoted
 from tcircuit.read.netlist import BUFFER, Cover, Logic, NamedNetlist, to_circuit
+from tcircuit.read.registers import Storage
 
 _NAME = r"[^\s=(),]++"
 _NAMES = rf"\(\s*+((?:{_NAME}\s*+(?:,\s*+{_NAME}\s*+)*+)?)\)"
@@ -67,7 +68,7 @@ def _add_gate(
     elif logic := _logic(kind, len(fanins)):
         netlist.add_gate(name, fanins, logic, line)
     elif (kind == "DFF" and len(fanins) == 1) or (kind == "DFFRSE" and fanins[1:] == ["gnd"] * 4):
-        netlist.add_latch(name, fanins[0], line)
+        netlist.add_latch(Storage(name), fanins[0], line)
     else:
         raise file.error(_fault(kind, len(fanins)), line)
 

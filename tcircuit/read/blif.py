@@ -9,7 +9,7 @@ from tcircuit.read.file import File, quoted
 from tcircuit.read.hierarchy import Instance, Model, attach_dont_cares, flatten
 from tcircuit.read.netlist import BUFFER, UNKNOWN, Cover, to_circuit
 from tcircuit.read.primitives import add_primitive
-from tcircuit.read.registers import GLOBAL
+from tcircuit.read.registers import GLOBAL, Storage
 
 # Timing, and Yosys's annotations.
 _IGNORED = {
@@ -186,7 +186,8 @@ class _Parser:
         if len(words) < 2 or initial not in ([], ["0"], ["1"], ["2"], ["3"]):
             raise self.file.error("expected .latch INPUT OUTPUT [fe|re|ah|al|as CLOCK] [0|1|2|3]", line)
         self.file.check(len(words[1]), limits.NAME_LENGTH, "characters in a latch's name", line)
-        model.add_latch(words[1], words[0], line, int(initial[0]) if initial in (["0"], ["1"]) else None, clock)
+        value = int(initial[0]) if initial in (["0"], ["1"]) else None
+        model.add_latch(Storage(words[1], value, clock), words[0], line)
 
     def _instance(self, model: Model, keyword: str, words: list[str], line: int) -> None:
         error, latches = self.file.error, len(model.latches)

@@ -54,13 +54,12 @@ def flatten(top: Model, models: Mapping[str, Model]) -> None:
         model, count = models[instance.model], count + 1
         nets = _copy(model, top, instance.bindings)
         top.unconnected |= {nets[n]: instance for n in model.inputs if model.nets.names[n] not in instance.bindings}
-        for latch in model.latches:
-            state = fresh(f"{model.name}{count}.{latch.name}", taken)
-            control = None if latch.control is None else nets[latch.control]
-            clock = latch.clock if control is None else latch.clock._replace(name=top.nets.names[control])
-            top.latches.append(
-                Latch(state, nets[latch.data], nets[latch.state], latch.line, latch.initial, clock, control)
-            )
+        for cell, data, state, line, control in model.latches:
+            cell = cell._replace(name=fresh(f"{model.name}{count}.{cell.name}", taken))
+            if control is not None:
+                control = nets[control]
+                cell = cell._replace(clock=cell.clock._replace(name=top.nets.names[control]))
+            top.latches.append(Latch(cell, nets[data], nets[state], line, control))
         for part in reversed(model.instances):
             pending.append(part._replace(bindings={port: nets[net] for port, net in part.bindings.items()}))
 

@@ -14,10 +14,10 @@ from tcircuit import progress
 from tcircuit.model.buses import overlaps
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, CircuitBuilder, Gate, remapped
 from tcircuit.model.order import LoopError, needed, topological
-from tcircuit.model.state import Clock, suffixed
+from tcircuit.model.state import suffixed
 from tcircuit.read import ReadOptions, limits
 from tcircuit.read.file import File, describe_loop, quoted
-from tcircuit.read.registers import GLOBAL, Storage, with_state
+from tcircuit.read.registers import Storage, with_state
 
 L = TypeVar("L")
 Logic = Callable[[CircuitBuilder, list[int]], int]  # from the literals that a gate reads to its own
@@ -26,12 +26,10 @@ _UNDRIVEN, _SOURCE = -2, -1
 
 
 class Latch(NamedTuple):
-    name: str
+    cell: Storage
     data: int
     state: int
     line: int
-    initial: int | None
-    clock: Clock
     control: int | None  # the clock's net
 
 
@@ -79,12 +77,10 @@ class NamedNetlist(Generic[L]):
         self.logic.append(logic)
         self.lines.append(line)
 
-    def add_latch(
-        self, name: str, data: str, line: int, initial: int | None = None, clock: Clock = GLOBAL, state: str = ""
-    ) -> None:
+    def add_latch(self, cell: Storage, data: str, line: int, state: str = "") -> None:
         """`state` is the net that holds its value, if that is not the net of its name."""
-        control = self.nets[clock.name] if clock.name else None
-        self.latches.append(Latch(name, self.nets[data], self.nets[state or name], line, initial, clock, control))
+        control = self.nets[cell.clock.name] if cell.clock.name else None
+        self.latches.append(Latch(cell, self.nets[data], self.nets[state or cell.name], line, control))
 
     def undriven(self) -> list[int]:
         return np.flatnonzero(self._drivers() == _UNDRIVEN).tolist()
@@ -151,7 +147,7 @@ def to_circuit(
     kept = {name: net for name, net in netlist.nets.items() if overlaps(name, options.keep)} if options.keep else {}
     file.check(max(len(netlist.inputs), len(netlist.outputs)) + len(latches), limits.PORTS, "ports and latches")
     inputs, outputs = ([names[net] for net in nets] for nets in (netlist.inputs, netlist.outputs))
-    states = [latch.name for latch in latches]
+    states = [latch.cell.name for latch in latches]
     builder = CircuitBuilder(inputs + states)
     literals = [0] * len(names)
     for node, net in enumerate([*netlist.inputs, *(latch.state for latch in latches)], 1):
@@ -187,8 +183,8 @@ def to_circuit(
             free[name] = builder.any_of([literal for literal in (depends, free.get(name, FALSE)) if literal != FALSE])
     core = builder.build(((name, literals[net]) for name, net in nets.items()), free, notes=netlist.notes[:10])
     cells = [
-        Storage(name, initial, clock, literals[net] if net is not None and net in controls else None)
-        for name, _, _, _, initial, clock, net in latches
+        cell._replace(literal=literals[net]) if net is not None and net in controls else cell
+        for cell, *_, net in latches
     ]
     return with_state(core, cells, cut_latches, lambda cause, k: file.error(cause, latches[k].line))
 

@@ -8,6 +8,7 @@ from tcircuit.model.state import Clock
 from tcircuit.read import limits
 from tcircuit.read.file import quoted
 from tcircuit.read.netlist import Cover, Logic, NamedNetlist
+from tcircuit.read.registers import Storage
 
 _GATES = {  # the pins, the cubes and the value on them
     "$_BUF_": ("A", "1", True),
@@ -94,15 +95,16 @@ def _add_storage(
         return net
 
     controls = [pin for pin in ("RE" if family == "SDFFCE" else "ELSR") if pin in is_high]
-    is_asynchronous = "C" in is_high and not family.startswith("SDFF")
-    at_once = [pin for pin in controls if pin != "E" and is_asynchronous and not is_cut]  # these show in the same step
+    asynchronous = [pin for pin in controls if pin != "E" and "C" in is_high and not family.startswith("SDFF")]
+    at_once = [] if is_cut else asynchronous  # these show in the same step
     stored = f"{q} stored" if at_once else q
     overridden(stored, "now", at_once, q)
     if "C" in is_high:
         clock = Clock(pins["C"], "rising" if is_high["C"] else "falling")
     else:
         clock = Clock("") if family == "FF" else Clock(pins.get("E", ""), "high" if is_high.get("E", True) else "low")
-    netlist.add_latch(q, overridden(pins.get("D", q), "next", controls), line, None, clock, stored)
+    cell = Storage(q, clock=clock, is_asynchronous=bool(asynchronous))
+    netlist.add_latch(cell, overridden(pins.get("D", q), "next", controls), line, stored)
 
 
 @cache

@@ -28,6 +28,7 @@ class Storage(NamedTuple):
     initial: int | None = None
     clock: Clock = GLOBAL  # named after the net at its pin
     literal: int | None = None  # of that net, if the netlist gives it a value
+    is_asynchronous: bool = False  # whether it has a reset, set or load that does not wait for the clock
 
 
 def with_state(
@@ -39,7 +40,7 @@ def with_state(
     first = core.first_gate - len(cells)  # the node of the first cell
     cells = [_traced(core, cell, first) for cell in cells]
     if is_cut:
-        latches = (Latch(name, initial, None if clock == GLOBAL else clock) for name, initial, clock, _ in cells)
+        latches = (Latch(cell.name, cell.initial, None if cell.clock == GLOBAL else cell.clock) for cell in cells)
         return replace(core, latches=tuple(latches))
     circuit = core.with_registers([cell.initial or 0 for cell in cells])
     is_read = _read_nodes(circuit)
@@ -54,6 +55,9 @@ def with_state(
         notes.append(f"no initial value is given for the register {quoted(unset[0])}{others} at 0")
     if unknown := [cell.name for k, cell in live.items() if core.dont_cares[len(circuit.outputs) + k]]:
         notes.append(f"an x that is stored in a register such as {quoted(unknown[0])} is taken as 0")
+    if prompt := next((cell.name for cell in live.values() if cell.is_asynchronous), None):
+        effect = "is stored only at a clock edge, in exports too, so hold it across one"
+        notes.append(f"the asynchronous reset of a register such as {quoted(prompt)} {effect}")
     clock = model.clock if model.clock.name else None
     is_read[:first] = True
     if model.literal:

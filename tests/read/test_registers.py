@@ -145,6 +145,12 @@ def test_cells_behave_as_in_the_library_of_yosys(program, tmp_path):
     assert "leaves out the initial values" in circuit.notes[0]
 
 
+@pytest.mark.parametrize(("cell", "is_noted"), [("$_DFF_PP0_", True), ("$_SDFF_PP0_", False)])
+def test_an_asynchronous_reset_is_noted(cell, is_noted):
+    circuit = read("blif", blif(f".subckt {cell} C=clk D=a R=b Q=q"))
+    assert any("asynchronous reset of a register such as 'q'" in note for note in circuit.notes) == is_noted
+
+
 def test_a_cell_needs_its_own_pins():
     assert_refused("blif", blif(".subckt $_DFFE_PP_ C=clk D=a Q=q"), 4, "exactly the pins C, E, D, Q")
     assert_refused("blif", blif(".subckt $_DFF_PP_ C=clk D=a Q=q"), 4, "is not defined")

@@ -49,7 +49,8 @@ def _circuit(sources: Sources, options: ReadOptions, yosys: Yosys) -> Circuit:
     processes = list(processes_of(tokens))
     rewrite(tokens, processes, sources)
     try:
-        path = elaborate_with_data(yosys, tokens, holder(tokens, sources, options.top, options.param), sources)
+        top = holder(tokens, sources, options.top, options.param)
+        path = elaborate_with_data(yosys, tokens, processes, top, sources)
     except YosysError as error:
         raise _with_cure(error, tokens, sources, yosys) from None
     progress.advance("reading")

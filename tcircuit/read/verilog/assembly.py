@@ -106,7 +106,8 @@ class Assembly:
         literals = Gates(self._bits, order, inputs + others, x_is="zero").values if pins else []
         cells = []
         for name, node in states:
-            cell = Storage(name, {ZERO: 0, ONE: 1}.get(design.initial.get(node, X)))
+            initial = {ZERO: 0, ONE: 1}.get(design.initial.get(node, X))
+            cell = Storage(name, initial, is_asynchronous=node in design.asynchronous)
             if (pin := pins.get(node)) is not None:
                 clock = Clock(f"hold of {name}", "low")
                 if node in self._bits.clocks:

@@ -21,8 +21,14 @@ _REDUCING = {
 _INVERTING = {"$not", "$xnor", "$logic_not", "$reduce_xnor", "$ne", "$nex"}
 _SUMS = {"$add", "$sub", "$neg", "$mul"}
 _SHIFTS = {"$shl", "$sshl", "$shr", "$sshr", "$shiftx"}
-_REGISTERS = {"$ff", "$dff", "$adff", "$aldff", "$dffsr"}
+_ASYNCHRONOUS = {"$adff", "$aldff", "$dffsr"}
+_REGISTERS = {"$ff", "$dff", *_ASYNCHRONOUS}
 _REMARKS = {"$scopeinfo", "$print", "$check", "$assert", "$assume", "$cover", "$live", "$fair"}
+
+
+def asynchronous(cells: Mapping[str, Cell]) -> set[int]:
+    """The variables that have a reset, set or load that does not wait for the clock."""
+    return {node for cell in cells.values() if cell.type in _ASYNCHRONOUS for node in cell.ports["Q"]}
 
 
 def lower(bits: BitGraph, cells: Mapping[str, Cell], sources: Sources, is_cut: bool, kept: Word) -> None:
@@ -101,7 +107,7 @@ def _logic(bits: BitGraph, cell: Cell) -> Word | None:
         is_known = bits.gate(Op.SAME, bits.gate(Op.ANY_X, *b), ZERO)
         return [bits.gate(Op.AND, bit, is_known) for bit in _shift(bits, cell)]
     if kind in _SHIFTS:
-        return bits.unless_unknown(_shift(bits, cell), b if any(a) else ())  # 0 stays 0, however far it is shifted
+        return bits.unless_unknown(_shift(bits, cell), b)
     if kind in ("$div", "$mod"):
         result = arithmetic.divide(bits, a, b, is_signed, width)[kind == "$mod"]
         return bits.unless_unknown(bits.choose(bits.gate(Op.OR, *b), result, [X] * width), [*a, *b])
@@ -172,7 +178,7 @@ def _register(bits: BitGraph, cell: Cell, is_cut: bool) -> None:
         return word
 
     state = variable = cell.ports["Q"]
-    if cell.type not in ("$ff", "$dff") and not is_cut:
+    if cell.type in _ASYNCHRONOUS and not is_cut:
         state = [bits.gate(Op.UNDRIVEN) for _ in variable]
         bits.connect(variable, overridden(state))
         bits.stored.update(zip(variable, state, strict=True))

@@ -10,7 +10,7 @@ from tcircuit.read import limits
 from tcircuit.read.file import describe_loop, quoted
 from tcircuit.read.ports import check_unique
 from tcircuit.read.registers import IS_LATCH, or_cut
-from tcircuit.read.verilog.cells import lower
+from tcircuit.read.verilog.cells import asynchronous, lower
 from tcircuit.read.verilog.latches import Latches
 from tcircuit.read.verilog.module import Label, Module, Wire, plain_name
 from tcircuit.read.verilog.sources import Sources
@@ -26,6 +26,7 @@ class Design:
         asked = [(name, wire) for name, wire in self.wires.items() if overlaps(name, keep)] if keep else []
         self.signals = [(wire.bit_name(name, k), node) for name, wire in asked for k, node in enumerate(wire.nodes)]
         lower(self.bits, module.cells, sources, is_cut, [node for _, node in self.signals])
+        self.asynchronous = {self.bits.stored.get(node, node) for node in asynchronous(module.cells)}
         module.cells.clear()
         for name, node in self.port_bits("inout"):
             raise self.error(f"{quoted(name)} is an inout port; a network has only inputs and outputs", node)
@@ -105,7 +106,8 @@ class Design:
     def _loop_fault(self, loop: list[int]) -> InputError:
         for variable in (node for node in loop if node in self.bits.stored):
             cause = f"the asynchronous reset of {quoted(self.name(variable))} depends on that register itself"
-            return self.error(or_cut(f"{cause}, so it is a pulse within a step; make it synchronous"), variable)
+            cure = "make it synchronous, or check that its `if` tests the level that its edge leads to"
+            return self.error(or_cut(f"{cause}, so it is a pulse within a step; {cure}"), variable)
         for latch in sorted({latch.variable for latch in self.latches.kept.values()}.intersection(loop)):
             return self.latch_fault(latch)
         named = [node for node in loop if node in self.labels] or loop[:1]

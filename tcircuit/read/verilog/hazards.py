@@ -7,6 +7,7 @@ from tcircuit.read.file import quoted
 from tcircuit.read.verilog.design import Design
 from tcircuit.read.verilog.indices import has_variable_index, is_range, memory_uses, selects
 from tcircuit.read.verilog.module import Module, Wire, plain_name
+from tcircuit.read.verilog.ordering import misordered
 from tcircuit.read.verilog.processes import Process, Statement, counters_of
 from tcircuit.read.verilog.rewriting import two_state_names
 from tcircuit.read.verilog.sources import places
@@ -26,13 +27,14 @@ def refuse_hazards(tokens: Tokens, processes: Sequence[Process], module: Module,
             cause = f"Yosys {module.version[0]}.{module.version[1]} would misread this write at a variable index"
             error = design.sources.error(f"{cause}; {found.cause}, or {NEWER}", *tokens.places([found.name]))
             raise OutdatedError(error.cause, error.file, error.line)
-    needed = (
+    needed = [
         process
         for process in processes
         if any(design.needs(tokens.name(target.start)) for s in process.statements for target in s.targets)
-    )
+    ]
     hazards = chain(_selects_from_words(tokens, counters_of(processes)), *(stale_reads(tokens, p) for p in needed))
-    if found := _first(tokens, design, hazards):
+    late = (hazard for p in needed for hazard in misordered(tokens, p) if design.needs(tokens.name(hazard.name)))
+    if found := _first(tokens, design, hazards) or next(late, None):
         raise design.sources.error(found.cause, *tokens.places([found.name]))
 
 

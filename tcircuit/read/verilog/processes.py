@@ -4,6 +4,7 @@ This knows only where a statement begins and ends. Whether the text is legal Ver
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tcircuit.read.verilog.tokens import END, Tokens
@@ -32,6 +33,16 @@ class Process(NamedTuple):
     events: range  # what follows its `@`, if it has one
     is_clocked: bool
     statements: list[Statement]
+    branches: list[tuple[range, int]]  # of each `if` and `case`, with the end of the whole
+    loops: list[range]
+
+
+class _Open(NamedTuple):
+    """A construct whose end is still to come."""
+
+    word: str
+    counters: frozenset[str]  # of the loops outside it
+    starts: list[int]  # where it starts, and then each further branch
 
 
 def counters_of(processes: Iterable[Process]) -> set[str]:
@@ -41,28 +52,27 @@ def counters_of(processes: Iterable[Process]) -> set[str]:
 def processes_of(tokens: Tokens) -> Iterator[Process]:
     k = 0
     while tokens[k] != END:
-        start, statements = k, list[Statement]()
-        events = range(k + 1, k + 1)
-        if tokens[k] in _PROCESSES:
-            events = range(k + 2, tokens.after(k + 2)) if tokens[k + 1] == "@" else events
-            k = _read_statement(tokens, k + 1, statements)
-        elif closing := _SUBROUTINES.get(tokens[k]):
-            k = tokens.find(";", k) + 1
-            while tokens[k] not in (closing, "endmodule", END):
-                k = _read_statement(tokens, k, statements)
-        else:
+        if tokens[k] not in _PROCESSES and tokens[k] not in _SUBROUTINES:
             k += 1
             continue
-        yield Process(start, k, events, any(tokens[e] in ("posedge", "negedge") for e in events), statements)
+        events = range(k + 2, tokens.after(k + 2)) if tokens[k + 1] == "@" else range(k + 1, k + 1)
+        process = Process(k, k, events, any(tokens[e] in ("posedge", "negedge") for e in events), [], [], [])
+        if closing := _SUBROUTINES.get(tokens[k]):
+            k = tokens.find(";", k) + 1
+            while tokens[k] not in (closing, "endmodule", END):
+                k = _read_statement(tokens, k, process)
+        else:
+            k = _read_statement(tokens, k + 1, process)
+        yield process._replace(stop=k)
 
 
-def _read_statement(tokens: Tokens, k: int, statements: list[Statement]) -> int:
-    """Adds the simple statements within the one at k, and returns the position after it."""
-    around: list[tuple[str, frozenset[str]]] = []  # each open construct, and the loop counters outside it
+def _read_statement(tokens: Tokens, k: int, process: Process) -> int:
+    """Adds what is within the statement at k to the process, and returns the position after it."""
+    around: list[_Open] = []
     counters = frozenset[str]()
     while (word := tokens[k]) != END:
         if word == "begin" or word in _CASES or word == "if" or word in _LOOPS:
-            around.append(("case" if word in _CASES else word, counters))
+            around.append(_Open("case" if word in _CASES else word, counters, [k]))
             if word == "for":
                 counters |= {tokens.name(tokens.find("=", k + 2) - 1) or ""}
             k = _after_label(tokens, k + 1) if word == "begin" else tokens.after(k + 1)
@@ -76,12 +86,12 @@ def _read_statement(tokens: Tokens, k: int, statements: list[Statement]) -> int:
             continue
         else:
             stop = tokens.find(";", k)
-            statements.append(Statement(k, stop, counters, *_targets(tokens, k)))
+            process.statements.append(Statement(k, stop, counters, *_targets(tokens, k)))
             k = stop + 1
         while around:  # close what ends here
-            construct, outside = around[-1]
+            construct, outside, starts = around[-1]
             if construct == "if" and tokens[k] == "else":
-                around[-1], k = ("else", outside), k + 1
+                around[-1], k = _Open("else", outside, [*starts, k]), k + 1
                 break
             if construct == "begin":
                 if tokens[k] != "end":
@@ -89,10 +99,14 @@ def _read_statement(tokens: Tokens, k: int, statements: list[Statement]) -> int:
                 k = _after_label(tokens, k + 1)
             elif construct == "case":
                 if tokens[k] != "endcase":
+                    starts.append(k)
                     k = _after_choices(tokens, k)
                     break
                 k += 1
-            counters = around.pop()[1]
+            elif construct in _LOOPS:
+                process.loops.append(range(starts[0], k))
+            process.branches.extend((range(*ends), k) for ends in pairwise(starts))
+            counters = around.pop().counters
         else:
             return k
     return k

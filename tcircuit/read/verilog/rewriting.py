@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from tcircuit.read.verilog.indices import DECLARING, TWO_STATE, declared_names, ends_at_zero, is_range, rewrite_indices
 from tcircuit.read.verilog.processes import Process
@@ -25,6 +26,8 @@ def rewrite(tokens: Tokens, processes: Sequence[Process], sources: Sources) -> N
             tokens.written[k] = f"(* {WILDCARDS} *) casex"
         elif word == "'" and k + 1 in tokens.brackets and tokens[k + 1] == "(":
             _bracket_cast(tokens, k)
+        elif word == "output" and tokens[k - 1] in ("(", ","):
+            _repeat_declaration(tokens, k)
     rewrite_indices(tokens, processes, sources)
     for k, word in enumerate(tokens.words if sources.is_system_verilog else ()):
         if word in ("assert", "assume", "cover"):
@@ -100,6 +103,16 @@ def _is_misevaluated(tokens: Tokens, function: Process) -> bool:
     selected = [k for k in ranges if tokens[k - 1] not in DECLARING and tokens[k - 1] not in ("function", "automatic")]
     may_ascend = any(not ends_at_zero(tokens, k) for k in ranges if k not in selected)
     return "casez" in words or "casex" in words or (may_ascend and bool(selected))
+
+
+def _repeat_declaration(tokens: Tokens, start: int) -> None:
+    """In a list of ports such as `output reg p = 0, q = 0`, Yosys takes an initial value only on a port alone."""
+    last = start
+    while tokens[last + 1] in DECLARING:
+        last += 1
+    names = list(takewhile(lambda k: tokens[k + 1] in ("=", ",", ")"), declared_names(tokens, last)))
+    for name in names[1:] if any(tokens[name + 1] == "=" for name in names) else ():
+        tokens.written[name] = tokens.copy(start, names[0]) + tokens.written[name]
 
 
 def _empty_assertion(tokens: Tokens, start: int) -> None:

@@ -38,6 +38,18 @@ def test_a_reset_shows_at_once_and_spares_the_bits_that_it_does_not_name():
     assert trace(read("v", module(body, "input clk, n, d, output reg [1:0] q")), "00 11 10 01 11") == "10 10 11 10 10"
 
 
+def test_a_note_says_that_an_asynchronous_reset_must_last_until_an_edge():
+    body = "initial y = 0; always @(posedge clk{}) if (b) y <= 0; else y <= a;"
+    (note,) = read("v", module(body.format(", posedge b"))).notes
+    assert "asynchronous reset of a register such as 'y' is stored only at a clock edge" in note
+    assert not read("v", module(body.format(""))).notes
+
+
+def test_each_port_of_a_declaration_may_have_an_initial_value():
+    text = module("always @(posedge clk) {p, q, r} <= {q, r, p};", "input clk, output reg [1:0] p = 1, q, r = 2")
+    assert [initial for *_, initial in read("v", text).registers] == [1, 0, 0, 0, 0, 1]
+
+
 def test_a_clock_passes_through_ports_and_inverters_and_may_be_a_bit_of_a_vector():
     text = module("wire n = ~keys[1]; part u(n, keys[0], y);", "input [1:0] keys, output y")
     text += "module part(input c, d, output q); reg [3:2] r = 2; always @(posedge c) r <= {r[2], d}; assign q = r[3];"
@@ -86,6 +98,7 @@ def test_a_case_may_leave_out_a_state_that_is_never_reached():
         ("wire u; always @(posedge clk) y <= u;", 2, "'u' is never driven, and register 'y' depends on it"),
         ("reg p; always @* if (a) p = !y; always @* if (!a) y = p;", 1, "is a latch"),
         ("always @(posedge clk or negedge clk) y <= a;", None, "one edge of one clock"),
+        ("always @(posedge clk or posedge b) if (!b) y <= 0; else y <= y ^ a;", 1, "tests the level that its edge"),
         (CASE.format(3), 1, "'y' is a latch"),
         (
             "reg m [0:1]; always @(posedge clk) m[a] <= b; always @(posedge b) m[0] <= a; always @* y = m[a];",
