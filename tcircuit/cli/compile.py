@@ -45,16 +45,13 @@ def run(args: Namespace) -> int:
     source, asked = options.read(args, args.sources[0]), chosen(Options, vars(args))
     circuit = as_circuit(source)
     progress.advance("compiling")
-    network = synthesize(circuit, asked)
-    saved = _as_typed(network, source, asked)
-    options.save(saved, args)
+    network = _as_typed(synthesize(circuit, asked), source, asked)
+    options.save(network, args)
     if args.json:
         print_json(_as_json(circuit, network, args))
     else:
         _print(circuit, network, asked, args)
-        if saved.numbers and args.output:
-            say("These are the units that were typed, so pictures and tables show their numbers as typed.")
-        elif args.output and isinstance(source, Network) and source.numbers:
+        if args.output and isinstance(source, Network) and source.numbers and not network.numbers:
             say("This network was built anew. To draw the source with its own numbers, use tcircuit export.")
         report.say_written(args.output)
     return 0
@@ -83,19 +80,25 @@ def _print(circuit: Circuit, network: Network, asked: Options, args: Namespace) 
     report.say_reading(circuit, args.full)
     listed = len(network.units) + len(network.registers) + sum(name != source for name, source in network.outputs)
     is_listed = args.full or listed <= report.MOST_UNITS
+    bipolar = Display(network, bipolar=args.bipolar).bipolar
     if is_listed:
-        say(*report.unit_lines(network, args.show, args.bipolar, args.full), "")
+        integers = report.unit_lines(replace(network, numbers={}), args.show, bipolar, args.full)
+        say(*integers, "")
+        if network.numbers and (own := report.unit_lines(network, args.show, bipolar, args.full)) != integers:
+            say("The same units with the source's numbers, which sums and pictures show:", *own, "")
 
     inputs = len(network.inputs) + len(network.registers)
     is_small = inputs <= _MOST_TABLE_INPUTS and inputs + listed <= _MOST_TABLE_COLUMNS
     if not network.timing and (is_small or (args.full and inputs <= TABLE_INPUTS)):
-        sums = Display(network.core, args.show, args.bipolar) if args.sums else None
-        blocks = report.table_lines(network, 1 << inputs, bipolar=args.bipolar, sums=sums)
+        sums = Display(network.core, args.show, bipolar) if args.sums else None
+        blocks = report.table_lines(network, 1 << inputs, bipolar=bipolar, sums=sums)
         header = next(blocks)
         if args.full or sums or fits(header.split("\n")):
             for block in chain([header], blocks):
                 say(block, wrap=False)
             say(*[sums_in_words(sums)] if sums else [], "")
+    elif args.sums:
+        say("This report has no truth table. For the sums, save the network and use tcircuit table --sums.")
     say(report.size_line(network) + " Add --full to list the units." * (not is_listed))
 
     if network.timing:

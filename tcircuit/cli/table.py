@@ -49,6 +49,8 @@ def run(args: Namespace) -> int:
         print_json(_as_json(source, with_hidden) | (_sums_as_json(sums) if sums else {}))
         return 0
     report.say_reading(source, args.full)
+    if sums and (args.full or len(sums.network.units) <= report.MOST_UNITS):  # so that the sums can be checked
+        say(*report.unit_lines(sums.network, args.show, bipolar, args.full), "")
     rows = 1 << inputs if args.full or 1 << inputs <= _MOST_ROWS else _ROWS_OF_EXCERPT
     for block in report.table_lines(core, rows, with_hidden, bipolar, sums):
         say(block, wrap=False)

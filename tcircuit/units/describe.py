@@ -87,9 +87,9 @@ def integers_of(unit: Unit, show: str = "threshold") -> Numbers:
     return Numbers(unit.weights, Fraction(1, 2) - unit.threshold if is_bias else -unit.threshold, is_bias)
 
 
-def comparison_of(unit: Unit, bipolar: bool = False, spell: Callable[[str], str] = quote) -> str:
+def comparison_of(unit: Unit, bipolar: bool = False) -> str:
     """The unit's integers in bracket notation."""
-    return inequality(integers_of(unit).for_signals(bipolar), spell)
+    return inequality(integers_of(unit).for_signals(bipolar))
 
 
 def numbers_of(unit: Unit, show: str = "bias", bipolar: bool = False) -> str:

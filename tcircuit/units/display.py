@@ -1,13 +1,13 @@
 """The numbers with which a network is shown, their firing rule and their spelling."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Context
 from functools import cached_property
 from typing import Literal
 
 from tcircuit.model.network import Network, Unit
 from tcircuit.model.numbers import Exact, Numbers
-from tcircuit.units.describe import decimal, inequality, integers_of, places_of, quote, words_of
+from tcircuit.units.describe import decimal, inequality, integers_of, places_of, words_of
 
 Spelling = Literal["decimal", "fraction", "rounded"]
 _MOST_PLACES, _MOST_DENOMINATOR, _ROUNDED_DIGITS = 12, 10_000, 5
@@ -79,11 +79,7 @@ class Display:
         rule = f"A unit fires when {self.condition.replace('>=', '≥')}."
         return rule + " Signals are −1 and +1." * self.bipolar + " Numbers are rounded." * (self.spelling == "rounded")
 
-    def comparison(self, unit: Unit, name: Callable[[str], str] = quote) -> str:
-        """The unit in bracket notation, such as `[0.4*p + 0.4*q > 0.7]`."""
-        own = self.network.numbers.get(unit.name) or integers_of(unit)
-        return inequality(own.for_signals(self.bipolar), name, self.spell)
-
-    def meaning(self, unit: Unit) -> str:
-        """What the unit computes: in words if there are any, and else its comparison."""
-        return words_of(unit) or self.comparison(unit)
+    def meaning(self, unit: Unit, show: str = "threshold") -> str:
+        """What the unit computes: in words if there are any, and else such as `[0.4*p + 0.4*q > 0.7]`."""
+        own = self.network.numbers.get(unit.name) or integers_of(unit, show)
+        return words_of(unit) or inequality(own.for_signals(self.bipolar), spell=self.spell)

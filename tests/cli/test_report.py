@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,7 @@ def test_registers_are_grouped_by_their_initial_values(cli):
 
 
 def test_sums(cli):
-    assert cli("table", TYPED, "--sums").out.splitlines()[::4] == [
+    assert cli("table", TYPED, "--sums").out.splitlines()[-6::4] == [
         "p q | sum(h) sum(y) | h | y",
         "1 1 |    0.1     -1 | 1 | 0",
     ]
@@ -56,6 +57,27 @@ def test_compile_draws_a_unit_that_it_keeps_as_it_was_typed(cli):
     assert "[p + q >= 2]" in Path("n.expr").read_text()
     assert "built anew" in cli("compile", "[0.3p + 0.5q - 0.7 > 0]", "--max-weight", 1, "-o", "n.dot").out
     assert "bias −1.5" in Path("n.dot").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("signals", "first"), [("0, 1", "-0.7"), ("-1, +1", "-1.5")])
+def test_one_compile_gives_one_set_of_sums(cli, signals, first):
+    source = f"signals {signals}; [0.4p + 0.4q - 0.7 > 0]"
+    integers, own, table, *_ = cli("compile", source, "--sums", "-o", "t.md").out.split("\n\n")
+    assert "p +1  q +1" in integers and "p +0.4  q +0.4  -0.7" in own
+    printed, written = (text.replace("|", " ").splitlines() for text in (table, Path("t.md").read_text()))
+    assert printed[1].split()[2] == first
+    assert [line.split() for line in printed[1:5]] == [line.split() for line in written[2:]]
+    assert cli("compile", source, "--json", "-o", "n.json").json["network"] == json.loads(Path("n.json").read_text())
+
+
+def test_sums_come_with_the_numbers_that_make_them(cli):
+    lines = cli("table", "[0.5a - 1.5b <= -1]", "--sums", "--show", "threshold").out.splitlines()
+    assert lines[1].split()[-5:] == ["a", "-0.5", "b", "+1.5", "1"]
+    assert lines[6] == "0 1 |    1.5 | 1"
+
+
+def test_sums_that_compile_leaves_out_are_not_passed_over(cli):
+    assert "use tcircuit table --sums" in cli("compile", "a & b & c & d & e & f & g", "--sums").out
 
 
 def test_typed_units_keep_their_written_order(cli):

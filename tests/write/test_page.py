@@ -209,9 +209,10 @@ def test_buses_are_numbers(visit):
     assert page.locator("#rows [aria-selected]").evaluate("row => row.sectionRowIndex") == 5 * 16 + 8
     press(page, "#inputs .bits button")
     assert (a.input_value(), texts(page, "#result")) == ("13", ["s = 21"])
-    for wrong in ("16", "-1", "1.5", "1 2"):
+    fault = "Type a whole number from 0 to 15, with 0b before binary. It is still 13."
+    for wrong in ("16", "-1", "1.5", "1 2", "0011"):
         a.fill(wrong)
-        assert texts(page, ".fault, #result") == ["Type a whole number from 0 to 15. It is still 13.", "", "s = 21"]
+        assert texts(page, ".fault, #result") == [fault, "", "s = 21"]
     a.fill("")
     a.press("2")  # not the key that changes the second input
     assert texts(page, ".fault, #result") == ["", "", "s = 10"]
@@ -377,6 +378,7 @@ def test_a_bipolar_page_compares_the_sums_that_it_shows(visit):
     for key in "12":
         page.keyboard.press(key)
     assert cells(page, "#units tbody tr") == [["y", "[3*a + 2*b + 2*c + d + e >= 1]", "1 ≥ 1", "yes"]]
+    assert cells(visit(network), "#units tbody tr")[0][1:3] == ["[3*a + 2*b + 2*c + d + e > 4.5]", "0 − 4.5 = −4.5 ≤ 0"]
 
 
 def trace(page):

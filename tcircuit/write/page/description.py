@@ -63,7 +63,7 @@ def _unit(unit: Unit, display: Display, number: Mapping[str, int]) -> dict[str, 
     weights, bias, is_strict, _ = display.numbers(unit)
     denominator = lcm(bias.denominator, *(weight.denominator for weight in weights.values()))
     return {
-        "meaning": display.meaning(unit),
+        "meaning": display.meaning(unit, display.show),
         "sources": [number[source] for source in weights],
         "weights": [str(weight * denominator) for weight in weights.values()],
         "bias": str(bias * denominator),

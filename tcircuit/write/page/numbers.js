@@ -14,10 +14,10 @@ function spellWord(word, bitValues = valuesOf(word)) {
   return word.isBus ? typeset(numberOf(bitValues, word.isSigned)) : spellValue(bitValues[0]);
 }
 
-/** A whole number in decimal, 0x or 0b, or else null. */
+/** A whole number in decimal, 0x or 0b, or else null. 0011 is neither, since it may mean three or eleven. */
 function parseNumber(text) {
   const match = /^([-−+]?)(\d+|0x[\da-f]+|0b[01]+)$/i.exec(text.trim().replaceAll("_", ""));
-  if (!match) return null;
+  if (!match || /^0+1[01]+$/.test(match[2])) return null;
   const [, sign, digits] = match;
   return sign === "-" || sign === "−" ? -BigInt(digits) : BigInt(digits);
 }

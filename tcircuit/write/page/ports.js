@@ -97,6 +97,7 @@ function rangeOf(word) {
 /** A text field, since one of type "number" would round. What does not fit the bus is refused, never wrapped. */
 function addNumberField(bus, word) {
   const [least, greatest] = rangeOf(word);
+  const wanted = `a whole number from ${typeset(least)} to ${greatest}, with 0b before binary`;
   const field = add(add(bus, "label", `${word.name} = `), "input");
   const fault = add(bus, "span", "", "fault");
   Object.assign(field, { autocomplete: "off", spellcheck: false, inputMode: word.isSigned ? "text" : "numeric" });
@@ -110,8 +111,9 @@ function addNumberField(bus, word) {
   const take = () => {
     const number = parseNumber(field.value);
     if (number !== null && least <= number && number <= greatest) setBits(word.bits, number);
-    else complain(`Type a whole number from ${typeset(least)} to ${greatest}. It is still ${spellWord(word)}.`);
+    else complain(`Type ${wanted}. It is still ${spellWord(word)}.`);
   };
+  field.onfocus = () => field.select();
   field.onchange = take;
   field.oninput = () => {
     const isUnfinished = /^[-−+]?(0[xb])?$/i.test(field.value);
