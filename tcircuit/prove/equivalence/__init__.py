@@ -20,6 +20,7 @@ from tcircuit.prove.equivalence.miter import Miter, join
 from tcircuit.prove.equivalence.numbers import with_common_widths
 from tcircuit.prove.equivalence.pairing import clock_notes, conflict, pair_ports
 from tcircuit.prove.equivalence.verdict import Verdict
+from tcircuit.solvers.budget import Budget
 
 __all__ = ["BUDGETS", "Verdict", "compare", "verify"]
 
@@ -134,7 +135,7 @@ def _search(miter: Miter, effort: str) -> tuple[list[int] | None, str]:
         from tcircuit.prove.equivalence.sweeping import sweep
 
         try:
-            row = sweep(miter, min(budget, steps_for_all_rows))
+            row = sweep(miter, Budget(min(budget, steps_for_all_rows)))
         except UndecidedError as error:
             if steps_for_all_rows > budget:
                 raise UndecidedError(f"{error}{_hint(effort)}") from None

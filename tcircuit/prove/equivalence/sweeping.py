@@ -29,9 +29,9 @@ _WINDOW_MARGINS = (0, 2, 3)  # how many levels each window reaches below the one
 _MOST_PARTNERS = 2  # with which a node may stay undecided in one round
 
 
-def sweep(miter: Miter, steps: int) -> list[int] | None:
+def sweep(miter: Miter, budget: Budget) -> list[int] | None:
     """A row on which an output of the miter is true, or None if there is none. Raises UndecidedError."""
-    sweeper = _Sweeper(miter, Budget(steps))
+    sweeper = _Sweeper(miter, budget)
     try:
         sweeper.run()
     except DifferenceFound as difference:

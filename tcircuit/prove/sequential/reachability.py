@@ -52,14 +52,15 @@ def one_by_one(system: System, budget: Budget) -> Search:
 
 
 def as_sets(system: System, budget: Budget) -> Search:
-    return _Sets(system, budget).search()
+    operations, budget.spent = budget.left // STEPS_PER_OPERATION, budget.steps  # diagrams keep their own count
+    return _Sets(system, operations).search()
 
 
 class _Sets(Diagrams):
     """Each register has a second variable for its next value, on the level above its own."""
 
-    def __init__(self, system: System, budget: Budget) -> None:
-        super().__init__(system.forms, budget.left // STEPS_PER_OPERATION)
+    def __init__(self, system: System, operations: float) -> None:
+        super().__init__(system.forms, operations)
         self._system, self._functions = system, {0: FALSE}
         self._following: dict[int, int] = {}  # by register, its second variable
         roots = list(system.watched)

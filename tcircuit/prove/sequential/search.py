@@ -16,7 +16,7 @@ from tcircuit.prove.sequential.frames import Frames
 from tcircuit.prove.sequential.system import Steps, System
 from tcircuit.solvers.budget import Budget
 
-_SHARES = (2000, 200, 20, 4)  # by round: an engine gets the budget, times its weight, over this
+_SHARES = (0.002, 0.02, 0.2, 1)  # by round, of the budget that is left
 _DEPTHS = (1, 2, 4, 8, 16, 32)  # of induction
 _CONFLICTS = 1000  # for one output, before it is left to the sweep
 
@@ -35,8 +35,11 @@ class Search:
     def is_shortest(self) -> bool:
         return self.steps is not None and len(self.steps) == self.cleared + 1
 
-    def run(self, steps: int, wants_shortest: bool = True) -> "Search":
-        """Once a sequence is known, only the engines that could find a shorter one go on."""
+    def run(self, budget: Budget, wants_shortest: bool = True) -> "Search":
+        """The engines share the budget by their weights, and what one leaves goes to those after it.
+
+        Once a sequence is known, only the engines that could find a shorter one go on.
+        """
         shorteners = [self._enumerate, self._unroll, self._traverse]
         engines: dict[Callable[[Budget], None], tuple[str, int]] = {
             self._enumerate: ("visiting states", 2),
@@ -47,12 +50,16 @@ class Search:
             self._traverse: ("visiting sets of states", 1),
         }
         for share in _SHARES:
-            for engine, (stage, weight) in list(engines.items()):
-                if self.steps is None or engine in shorteners:
-                    progress.advance(stage)
-                    with suppress(UndecidedError):
-                        engine(Budget(min(steps, steps * weight // share)))
-                        del engines[engine]  # it came to an end, so more work would change nothing
+            end, waiting = budget.spent + budget.left * share, list(engines)
+            while waiting := [engine for engine in waiting if self.steps is None or engine in shorteners]:
+                total = sum(engines[engine][1] for engine in waiting)
+                stage, weight = engines[engine := waiting.pop(0)]
+                progress.advance(stage)
+                own = Budget((end - budget.spent) * weight / total)
+                with suppress(UndecidedError):
+                    engine(own)
+                    del engines[engine]  # it came to an end, so more work would change nothing
+                budget.spent += own.spent
                 if self.proof or self.is_shortest or (self.steps and not wants_shortest):
                     return self
         return self
@@ -112,9 +119,8 @@ class Search:
             else:
                 if not doubts:
                     break
-            if (row := sweep(self._one_step(classes, doubts), int(budget.left))) is None:
+            if (row := sweep(self._one_step(classes, doubts), budget)) is None:
                 break
-            budget.require(budget.left // 2)  # for the sweep, which keeps its own count
             before = dict(classes.equals)
             classes.refine([row[node - 1] for node in system.nexts], [[row[node - 1] for node in system.inputs]], 1)
             if classes.equals == before:

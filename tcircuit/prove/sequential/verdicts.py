@@ -24,7 +24,7 @@ _CAUSES = {False: "the two sides never both specify it", None: "none was found t
 def behaviour(miter: Miter, steps: int, proof: str | None, hint: str) -> Verdict:
     """`proof` has the words for one that is already known. Raises UndecidedError, with `hint` if work ran out."""
     if not proof:
-        search = Search(miter).run(steps)
+        search = Search(miter).run(Budget(steps))
         if search.steps:
             return _difference(miter, search)
         if not (proof := search.proof):
@@ -51,7 +51,7 @@ def _difference(miter: Miter, search: Search) -> Verdict:
 def _left_open(miter: Miter, steps: int) -> dict[str, tuple[str, ...]]:
     """Raises UndecidedError unless each output has a step on which both sides specify it."""
     names = miter.circuit.outputs
-    shared = _occur(miter, [(a ^ 1, b ^ 1) for a, b in miter.dont_cares], steps)
+    shared = _occur(miter, [(a ^ 1, b ^ 1) for a, b in miter.dont_cares], Budget(steps))
     if not all(shared):
         faults = [
             f"no step of {listed(these)} was compared, as {cause}"
@@ -61,13 +61,13 @@ def _left_open(miter: Miter, steps: int) -> dict[str, tuple[str, ...]]:
         raise UndecidedError("; ".join(faults + ["the other outputs agree"] * any(shared)))
     left_open = {}
     for sides, (x, y) in LEAVERS.items():
-        found = _occur(miter, [(a ^ x, b ^ y) for a, b in miter.dont_cares], steps // _BRIEF)
+        found = _occur(miter, [(a ^ x, b ^ y) for a, b in miter.dont_cares], Budget(steps // _BRIEF))
         if these := [name for name, met in zip(names, found, strict=True) if met is not False]:
             left_open[sides] = tuple(these)
     return left_open
 
 
-def _occur(miter: Miter, pairs: list[tuple[int, int]], steps: int) -> list[bool | None]:
+def _occur(miter: Miter, pairs: list[tuple[int, int]], budget: Budget) -> list[bool | None]:
     """For each pair of literals, whether some step has both true, or None if that was not settled."""
     source = miter.circuit
     builder = CircuitBuilder(map(str, range(1, source.first_gate)))
@@ -78,7 +78,7 @@ def _occur(miter: Miter, pairs: list[tuple[int, int]], steps: int) -> list[bool 
     for values in system.run(islice(system.stimuli(), _FIRST_STEPS), Budget(np.inf)):
         met |= {goal for goal, literal in zip(goals, system.watched, strict=True) if values[literal]}
     while rest := tuple(goal for goal in goals if goal not in met):
-        search = Search(replace(miter, circuit=replace(circuit, drivers=rest))).run(steps, wants_shortest=False)
+        search = Search(replace(miter, circuit=replace(circuit, drivers=rest))).run(budget, wants_shortest=False)
         if not search.steps:
             return [goal in met or (False if search.proof else None) for goal in goals]
         values = Stepper(circuit).run(_rows(miter, search), rest)[-1].tolist()

@@ -122,7 +122,7 @@ def test_sweeping_agrees_with_evaluation_on_a_changed_circuit(recipe, data):
         )
         patch.setattr("tcircuit.prove.equivalence.candidates._NEIGHBOURS", 1)
         patch.setattr(sweeping, "TABLE_INPUTS", data.draw(st.sampled_from([0, 16])))
-        row = sweeping.sweep(join(recipe.circuit(), changed.circuit()), 10**6)
+        row = sweeping.sweep(join(recipe.circuit(), changed.circuit()), Budget(10**6))
     assert (row is not None) == any(differ(recipe, changed, other) for other in recipe.rows())
     assert row is None or differ(recipe, changed, row)
 
@@ -218,7 +218,7 @@ def test_a_wide_unit_against_its_own_digits_does_no_more_work_than_its_budget():
     sys.settrace(count_lines)
     try:
         with pytest.raises(UndecidedError):
-            sweeping.sweep(miter, steps)
+            sweeping.sweep(miter, Budget(steps))
     finally:
         sys.settrace(tracer)
     assert lines < 20 * steps, lines

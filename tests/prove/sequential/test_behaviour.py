@@ -178,6 +178,15 @@ def test_undecided_says_how_many_steps_agree(monkeypatch):
         verify(counter(24), counter(24, last=(1 << 24) - 2))
 
 
+def test_the_engines_share_one_budget(monkeypatch):
+    charges, require = [], Budget.require
+    monkeypatch.setattr(Budget, "require", lambda self, steps: charges.append(steps) or require(self, steps))
+    monkeypatch.setitem(equivalence.BUDGETS, "normal", 200_000)
+    with pytest.raises(UndecidedError):
+        verify(counter(24), counter(24, last=(1 << 24) - 2))
+    assert 100_000 < sum(charges) < 210_000
+
+
 def test_a_false_sequence_is_withheld(monkeypatch):
     monkeypatch.setattr(system.System, "hits", lambda *_: 1)
     with pytest.raises(ProofError, match="did not stand up"):
