@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from tcircuit.errors import InputError
 from tcircuit.model.buses import Port, buses
 from tcircuit.model.circuit import FALSE, Circuit
+from tcircuit.model.network import listed
 
 
 def with_common_widths(first: Circuit, second: Circuit, by_position: bool) -> tuple[Circuit, Circuit]:
@@ -14,6 +16,8 @@ def with_common_widths(first: Circuit, second: Circuit, by_position: bool) -> tu
     words = _words(first), _words(second)
     if len(words[0]) == len(words[1]) and (by_position or len(words[0]) == 1):
         pairs = list(zip(words[0].values(), words[1].values(), strict=True))
+    elif by_position:  # the words do not line up, so only bits can pair
+        return first, second
     else:
         pairs = [(word, words[1][name]) for name, word in words[0].items() if name in words[1]]
     wider: tuple[dict[Port, Port], dict[Port, Port]] = {}, {}
@@ -42,6 +46,9 @@ def _extended(circuit: Circuit, words: Mapping[str, Port], wider: Mapping[Port, 
     for word in words.values():
         own, port = [literals[bit] for bit in word.bits], wider.get(word, word)
         own += [own[-1] if word.signed else (FALSE, FALSE)] * (port.width - word.width)
+        if clashes := [bit for bit in port.bits if bit in outputs]:
+            cause = f"{listed(clashes)} would be both an output and a bit of a widened one"
+            raise InputError(f"the results cannot be compared by value, as {cause}; rename it")
         outputs.update(zip(port.bits, own, strict=True))
     drivers, dont_cares = zip(*outputs.values(), strict=True)
     ports = (*(port for port in circuit.ports if port not in wider), *wider.values())
