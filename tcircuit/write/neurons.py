@@ -32,6 +32,7 @@ from tcircuit.errors import InputError, LimitError
 from tcircuit.model.layering import layered
 from tcircuit.model.names import fresh
 from tcircuit.model.network import Network, Unit
+from tcircuit.units.tolerance import tolerates
 from tcircuit.write import WriteOptions, timing_of
 from tcircuit.write.folding import Essential, reach
 
@@ -40,6 +41,7 @@ MAX_ENTRIES = 1 << 26  # in all matrices together
 _KEEP_SKIPS = ".onnx keeps connections that skip layers, and is much smaller"
 _WORST_ERROR = Fraction(1, 128)
 _ACTIVATION_ERROR = 32  # in units of rounding: runtimes approximate sigmoid and tanh to within a few
+_COPY_NOISE = Fraction(100, 3)  # per cent, at which a copy of weight 1 first fails
 _ABOVE_LN_2 = Fraction(7, 10)
 _RULES = {"step": "1 if z > 0 else 0", "relu": "max(z, 0)", "sigmoid": "1 / (1 + exp(-z))", "tanh": "tanh(z)"}
 
@@ -106,14 +108,13 @@ def translate(network: Network, layers: Sequence[Sequence[Unit]], origins: Mappi
 def plain_model(essential: Essential, activation: str, notes: list[str]) -> Model:
     """The model in which each layer reads only the one before, and the last has a unit for each output, in order."""
     needed, origins = essential.core, dict(essential.origins)
-    # A copy bears as much noise as any unit whose weights are no heavier, so this keeps the network's tolerance.
-    heaviest = [max(map(abs, weights.values())) for name, weights, _ in needed.units if weights and name not in origins]
+    own = [unit for unit in needed.units if unit.weights and unit.name not in origins]
     # A reader holds each probed unit back from the last layer, and is itself left out.
     taken = set(needed.layers)
     readers = {(reader := fresh(f"{name}?", taken)): Unit(reader, {name: 1}, 1) for name in essential.probed}
     needed = replace(needed, units=(*needed.units, *readers.values()))
     try:
-        network = layered(needed, min(heaviest, default=1) if activation == "step" else 1)
+        network = layered(needed, _copy_weight(own) if activation == "step" else 1)
     except LimitError as error:
         raise InputError(f"{error}; {_KEEP_SKIPS}") from None
     if copies := network.size.units - needed.size.units:
@@ -126,6 +127,13 @@ def plain_model(essential: Essential, activation: str, notes: list[str]) -> Mode
             origins[name] = origins.get(source, source)
     hidden = [[unit for unit in layer if unit.name not in readers] for layer in units_by_layer(network)[1:-1]]
     return translate(network, [*hidden, last], origins, activation)
+
+
+def _copy_weight(units: Sequence[Unit]) -> int:
+    """One that keeps the network's tolerance. A copy bears as much noise as any unit whose weights are no heavier."""
+    heaviest = min((max(map(abs, unit.weights.values())) for unit in units), default=1)
+    is_needed = heaviest > 1 and all(tolerates(unit.weights.values(), unit.threshold, _COPY_NOISE) for unit in units)
+    return heaviest if is_needed else 1
 
 
 def plain_matrices(inputs: int, layers: Sequence[Sequence[Form]], dtype: np.dtype[Any]) -> list[Dense]:

@@ -242,6 +242,13 @@ def test_copy_units_keep_the_tolerance_of_the_network(tmp_path):
         assert (abs(rows @ weights.T + bias) > 0.6 * (rows @ abs(weights.T) + abs(bias))).all()
 
 
+def test_copy_units_have_weight_1_where_that_loses_no_tolerance(tmp_path):
+    network = tcircuit.Network(("a", "b"), [("y", {"a": -2, "b": 1}, 1)], [("y", "y"), ("z", "a")])
+    check(network, tmp_path / "n.safetensors", "step")
+    ((weights, bias),) = tensors_of(tmp_path / "n.safetensors")[1]
+    assert (weights.tolist(), bias.tolist()) == ([[-2, 1], [1, 0]], [-0.5, -0.5])
+
+
 def step_in_onnxruntime(path, rows):
     session = onnx_session(path)
     state = np.array([json.loads(session.get_modelmeta().custom_metadata_map["initial"])], np.float32)
