@@ -169,10 +169,9 @@ def _of_data(output: OutputExplanation, data: Dataset, full: bool) -> Iterator[s
         yield f"The point {point} lies in the convex hulls of both classes. It is the mean of"
         for value, side in zip(("true", "false"), sides, strict=True):
             terms = [typeset(f"{times}×") * (times > 1) + text(named_point(row)) for row, times in side.items()]
-            more = f" + ... {len(terms) - _MOST_SPELLED:,} more (add --full)" * (
-                len(terms) > _MOST_SPELLED and not full
-            )
-            yield f"    the {value} examples {' + '.join(terms[:_MOST_SPELLED] if more else terms)}{more}"
+            if len(terms) > _MOST_SPELLED and not full:
+                terms[_MOST_SPELLED:] = [f"... {len(terms) - _MOST_SPELLED:,} more (add --full)"]
+            yield f"    the {value} examples {' + '.join(terms)}"
         yield f"A {boundary} with all true examples on one side has their means there too, and likewise the false ones."
         yield "No point is on both sides. The two means were checked exactly."
     else:
@@ -181,12 +180,12 @@ def _of_data(output: OutputExplanation, data: Dataset, full: bool) -> Iterator[s
 
 def _network(result: Explanation, network: Network, bipolar: bool, full: bool) -> Iterator[str]:
     def cut(formula: str | None) -> str:
-        return (formula or "") if full else shorten(formula or "", 60)
+        return (formula or "") if full else shorten(formula or "", 400)
 
     units = result.units if full else result.units[: report.MOST_UNITS]
     rows = [[quote(u.name), cut(u.formula), cut(u.function) * (u.function != u.formula)] for u in units]
     if rows:
-        yield from columns([["unit", "computes", "which is" * any(row[2] for row in rows)], *rows])
+        yield from columns([["unit", "computes", "which is" * any(row[2] for row in rows)], *rows], wrap=[1, 2])
         yield from _more(len(result.units) - len(units), "unit")
         yield ""
     inputs = len(network.inputs)
@@ -198,7 +197,7 @@ def _network(result: Explanation, network: Network, bipolar: bool, full: bool) -
         yield ""
     outputs = result.outputs if full else result.outputs[: report.MOST_UNITS]
     for output in outputs:
-        yield f"{quote(output.name)} = {output.formula if full else shorten(output.formula or '', 400)}"
+        yield f"{quote(output.name)} = {cut(output.formula)}"
         if output.unit and output.unit.weights:
             yield f"    One unit is enough: {_in_brief(output, bipolar)[1]}"
         elif output.witness:

@@ -93,13 +93,7 @@ class Learning:
 
 def numbers_of(units: Iterable[LearnedUnit], settings: Settings) -> dict[str, Numbers]:
     """What a learned network shows in place of its integers."""
-    numbers = {}
-    for unit in units:
-        (bias, *weights), bipolar = unit.training.shown, frozenset(compress(unit.sources, unit.bipolar))
-        numbers[unit.name] = Numbers(
-            dict(zip(unit.sources, weights, strict=True)), bias, settings.fire == "gt", bipolar
-        )
-    return numbers
+    return {unit.name: unit.training.numbers(unit.sources, unit.bipolar, settings.fire) for unit in units}
 
 
 def spelled(number: Fraction) -> str:

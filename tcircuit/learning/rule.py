@@ -2,9 +2,10 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import compress
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from tcircuit.errors import InputError
 from tcircuit.learning.examples import Examples, Weights, whole
-from tcircuit.learning.settings import Settings
+from tcircuit.learning.settings import Fire, Settings
+from tcircuit.model.numbers import Numbers
 from tcircuit.units.describe import places_of
 from tcircuit.units.witness import Witness
 
@@ -92,6 +94,11 @@ class Training:
     def shown(self) -> Weights:
         """The bias and weights as reports and networks have them. If they are right, they are right as rounded."""
         return tuple(w if self.places is None else round(w, self.places) for w in (self.bias, *self.weights))
+
+    def numbers(self, sources: Sequence[str], bipolar: Sequence[bool], fire: Fire) -> Numbers:
+        bias, *weights = self.shown
+        signed = frozenset(compress(sources, bipolar))
+        return Numbers(dict(zip(sources, weights, strict=True)), bias, fire == "gt", signed)
 
 
 class Rule(ABC):

@@ -53,8 +53,9 @@ def learn_single(circuit: Circuit, settings: Settings, degree: int) -> Learning:
     for name, target, (training, integers) in zip(names, targets, trained, strict=True):
         progress.advance("training", len(reports), len(names))
         reports.append(LearnedUnit(name, features, training, None, bipolar, target))
-        if integers:
-            units.append(Unit(name, {f: w for f, w in zip(features, integers[0], strict=True) if w}, integers[1]))
+        if integers:  # a wire whose weight was rounded to 0 stays, to show what was learned
+            wires = zip(features, integers[0], training.shown[1:], strict=True)
+            units.append(Unit(name, {feature: w for feature, w, shown in wires if w or shown}, integers[1]))
     if len(units) < len(reports):
         return Learning(settings, inputs, tuple(reports), None)
     ands = [product for product in ands if any(product.name in unit.weights for unit in units)]

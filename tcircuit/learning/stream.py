@@ -53,10 +53,8 @@ def drawn_at_random(
             drawn = (rng.random((_DRAWS, len(signs))) < chances).view(np.int8)
             hits = drawn[values_on(part, drawn)[:, 0] == label]
             if (rounds := rounds + (len(hits) < _FEWEST_HITS)) > _MOST_ROUNDS:
-                cause = (
-                    f"too few random rows make {circuit.outputs[output]!r} {str(label).lower()} for a balanced stream"
-                )
-                raise InputError(f"{cause}; leave out --stream")
+                cause = f"too few random rows make {circuit.outputs[output]!r} {str(label).lower()}"
+                raise InputError(f"{cause} for a balanced stream; leave out --stream")
             filled, wanted = wanted[: len(hits)], wanted[len(hits) :]
             rows[filled[:, None], [places[name] for name in part.inputs]] = hits[: len(filled)]
     return Examples.of_bits(rows, labels, bipolar, sampled=True)

@@ -1,6 +1,6 @@
 """Training one unit: on given examples, or on the counterexamples of a teacher."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, compress
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tcircuit.errors import InputError, ProofError
-from tcircuit.learning.examples import Examples, Weights, whole
+from tcircuit.learning.examples import Examples, Weights, largest, whole
 from tcircuit.learning.rule import MOST_PLACES, Bound, Outcome, Rule, Training
 from tcircuit.learning.rules.backprop import Backprop
 from tcircuit.learning.rules.eg import ExponentiatedGradient
@@ -26,6 +26,8 @@ from tcircuit.learning.teacher import TableTeacher, Teacher
 
 IntegerUnit = tuple[list[int], int]  # weights and threshold, for signals of 0 and 1
 Learned = tuple[Training, IntegerUnit | None]
+
+_KEPT_WHOLE = 1000  # the largest integer weight that is not worth rounding
 
 RULES: Mapping[str, type[Rule]] = {
     "perceptron": Perceptron,
@@ -144,15 +146,38 @@ def with_integers(
     is_right: Callable[[list[int], int], bool],
     products: Sequence[Sequence[int]] = (),
 ) -> Learned:
-    """The unit, if it was learned, in integers that `is_right` accepted. They are a multiple of the weights shown."""
+    """The unit, if it was learned, in integers that `is_right` accepted.
+
+    Long decimals are cut short, but only as far as a network can still show the learned weights for the integers.
+    """
     if not training.converged:
         return training, None
     # What is right as rounded on a sample may need more places on all rows.
     for places in [*(range(training.places, MOST_PLACES + 1) if training.places else ()), None]:
         training = replace(training, places=places)
         if is_right(*(unit := as_integers(training.shown, settings, bipolar, products))):
-            return training, unit
-    raise ProofError("the learned weights were right, but are wrong when scaled to integers")
+            break
+    else:
+        raise ProofError("the learned weights were right, but are wrong when scaled to integers")
+    names = list(map(str, range(len(training.weights))))
+    shown = training.numbers(names, bipolar, settings.fire)
+
+    def is_shown(weights: list[int], threshold: int) -> bool:
+        return shown.matches(dict(zip(names, weights, strict=True)), threshold)
+
+    for weights in () if RULES[settings.rule].is_exact else _roundings(training.shown):
+        short = as_integers(weights, settings, bipolar, products)
+        if (is_shown(*short) or not is_shown(*unit)) and is_right(*short):
+            return training, short
+    return training, unit
+
+
+def _roundings(weights: Weights) -> Iterator[Weights]:
+    """To ever more decimal places."""
+    (numerators, denominator), places = whole(weights), 1
+    while largest(numerators) > _KEPT_WHOLE and 10**places < denominator:
+        yield tuple(round(weight, places) for weight in weights)
+        places += 1
 
 
 def right_on(examples: Examples) -> Callable[[list[int], int], bool]:

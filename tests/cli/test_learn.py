@@ -132,6 +132,14 @@ def test_explain_reads_out_a_network(cli):
     assert {unit["name"]: unit["formula"] for unit in units} == {"h1": "a and b", "h2": "a or b", "y": "h2 and not h1"}
 
 
+def test_explain_wraps_a_long_formula_in_place_of_cutting_it(cli):
+    terms = " + ".join(f"{k}*input{k}" for k in range(2, 14))
+    table = cli("explain", f"h = [{terms} >= 40]; y = [h + input2 >= 2]").out.partition("\n\ny = ")[0]
+    table = table[table.index("unit  ") :]
+    assert "13*input13" in table
+    assert max(map(len, table.splitlines())) <= 100
+
+
 def test_homework_loads_nothing_heavy():
     program = (
         "import sys; from tcircuit.cli import main; main(['learn', 'a xor b']); main(['explain', 'a xor b']);"

@@ -131,14 +131,23 @@ def test_networks_keep_their_wiring_and_function(chosen):
 @pytest.mark.parametrize(
     ("rule", "bipolar"), [(rule, bipolar) for rule in RULES for bipolar in (False, True) if bipolar or rule != "hebb"]
 )
-def test_every_rule_relearns_xor_and_the_network_keeps_the_weights_shown(rule, bipolar):
+def test_every_rule_relearns_xor_with_small_integers_and_keeps_the_weights_shown(rule, bipolar):
     result = tcircuit.learn(XOR, rule, bipolar=bipolar)
     assert_same_table(result.network, XOR)
+    assert rule == "backprop" or result.network.size.max_weight < 1000
     for unit in result.units:
         own = result.network.numbers[unit.name]
         assert (own.bias, *own.weights.values()) == unit.training.shown
         assert own.bias == round(unit.bias, 4)
         assert own.bipolar == set(unit.sources if bipolar else ())
+
+
+@pytest.mark.parametrize(("idle", "is_small"), [(1, True), (9, False)])
+def test_weights_are_shown_on_idle_inputs_and_on_wide_units(idle, is_small):
+    result = tcircuit.learn("x1 or x2", "lms", single=True, inputs=f"x1..x{2 + idle}")
+    own = result.network.numbers["y"]
+    assert [n for n in (own.bias, *own.weights.values()) if n] == [n for n in result.units[0].training.shown if n]
+    assert (result.network.size.max_weight < 1000) == is_small
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -88,9 +88,8 @@ class MistakeDriven(Rule):
             if examples.sampled:  # a sample is shuffled only when it grows, and cannot cycle
                 del log[:]
                 continue
-            if len(log) < _MOST_REMEMBERED and (since := seen.setdefault(tuple(self.tally.tolist()), len(log))) < len(
-                log
-            ):
+            made = len(log)
+            if made < _MOST_REMEMBERED and (since := seen.setdefault(tuple(self.tally.tolist()), made)) < made:
                 self.witness = self._witness(examples, np.bincount(log[since:], minlength=len(examples)))
                 return "cycle"
             del log[_MOST_REMEMBERED:]
