@@ -29,6 +29,7 @@ _NEGATIVE = {"f", "false", "no", "n", "-", "−", "neg", "negative", "off"}
 _MISSING = {"", "?", "na", "n/a", "nan", "none", "null", "--"}
 _PACKED = re.compile("0[01]+")
 _GROUPED = re.compile(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}")  # as 1,250 is
+_INDEX = re.compile(r"#|id|idx|index|n[or]\.?|row|unnamed: 0", re.IGNORECASE)
 _FEWEST_FOR_SLIP = 8  # cells
 
 
@@ -59,18 +60,16 @@ def _dataset(cells: Cells, inputs: Names, outputs: Names, fault: InputError) -> 
     _check_decimal_marks(cells, features)
     classes, flags = zip(*(_classes(cells, k, names[k]) for k in labels), strict=True)
     notes = _against_slips(cells, [*features, *labels], names, fault)
-    for k, column in zip(features, columns, strict=True):
-        may_count = inputs is None and len(features) > 1 and len(column) > 5 and column[0] in (0, 1)
-        if may_count and all(number == column[0] + row for row, number in enumerate(column)):
-            notes.append(f"{quoted(names[k])} counts the rows; if it is no feature, name the others with --inputs")
+    if inputs is None and len(features) > 1:
+        notes += _against_row_numbers([names[k] for k in features], columns, cells.origin)
     denominator = 1
     for own in {number.denominator for column in columns for number in column}:
         if (denominator := lcm(denominator, own)) > LARGEST:
             raise cells.origin.error("the numbers have no common denominator of up to 100 digits; round them")
     numerators = np.array([[n.numerator * (denominator // n.denominator) for n in c] for c in columns], object).T
     left, right = (tuple(names[k] for k in side) for side in (features, labels))
-    reading = [f"Real-valued data, with {len(numerators):,} example{'s' * (len(numerators) > 1)}. "]
-    reading[0] += ports_text("Feature", left)
+    examples = f"{len(numerators):,} example{'s' * (len(numerators) > 1)}"
+    reading = [f"Real-valued data, with {examples}. {ports_text('Feature', left)}"]
     for name, own_classes in zip(right, classes, strict=True):
         meanings = [f"{quoted(cell)} is {value}" for value, cell in own_classes._asdict().items() if cell]
         reading.append(f"Label: {name}, where {' and '.join(meanings[::-1])}.")
@@ -163,11 +162,32 @@ def _classes(cells: Cells, k: int, name: str) -> tuple[Classes, list[bool]]:
         raise cells.origin.error(f"{cause} {values}; {cure}", column.index(first[counts[-1][0]]))
     *_, true = sorted(first, key=lambda key: ((key in _AFFIRMATIVE) - (key in _NEGATIVE), key))
     if len(first) == 1 and true not in {1, 0, -1, *_AFFIRMATIVE, *_NEGATIVE}:
-        raise cells.origin.error(f"the label {quoted(name)} is always {quoted(column[0])}; it needs two classes")
+        cure = "it needs two classes or, if the label is another column, choose the columns with --inputs and --outputs"
+        raise cells.origin.error(f"the label {quoted(name)} is always {quoted(column[0])}; {cure}")
     if len(first) == 1 and true not in {1, *_AFFIRMATIVE}:
         return Classes(column[0], ""), [False] * len(column)
     false = next((cell for key, cell in first.items() if key != true), "")
     return Classes(false, first[true]), [keys[cell] == true for cell in column]
+
+
+def _against_row_numbers(names: Sequence[str], columns: Sequence[list[Fraction]], origin: Origin) -> list[str]:
+    """As a feature they can make a sorted table separable. They get a note or, beside a truth table, are refused."""
+    notes, rows = [], len(columns[0])
+    are_bits = [set(column) <= {0, 1} or set(column) <= {-1, 1} for column in columns]
+    for name, column in zip(names, columns, strict=True):
+        if len(set(column)) < rows or any(number.denominator > 1 for number in column):
+            continue
+        if (
+            rows > 3
+            and sum(are_bits) == len(columns) - 1
+            and min(column) in (0, 1)
+            and max(column) - min(column) < rows
+        ):
+            cure = "name the other columns with --inputs and --outputs or, if it is a feature, list it in --inputs"
+            raise origin.error(f"this would be a truth table but for {quoted(name)}, which numbers the rows; {cure}")
+        if _INDEX.fullmatch(name) or (rows > 5 and column == [column[0] + row for row in range(rows)]):
+            notes.append(f"{quoted(name)} numbers the rows; if it is no feature, name the others with --inputs")
+    return notes
 
 
 def _against_slips(cells: Cells, used: Sequence[int], names: Sequence[str], fault: InputError) -> list[str]:

@@ -62,12 +62,21 @@ class DataSheet(Records):
         usual = Counter(width for _, width in rows[::-1]).most_common(1)[0][0]
         start = next(line for line, width in rows if width == usual)
         above = [(line, cells) for line, cells in top if line < start and not _count_numbers(cells)][::-1]
+        # A first example with no readable number has a label, and must not turn the real header into a title.
+        labels = Counter(cells[-1].strip() for _, cells in top if _count_numbers(cells))
+        whole = [record for record in above if _width(record[1]) == usual and not self._is_comment(record[1])]
+        while len(whole) > 1 and whole[0][1][-1].strip() in labels:
+            above.remove(whole.pop(0))
         for line, cells in sorted(above, key=lambda record: self._is_comment(record[1])):
-            if not self._is_comment(cells):
+            heads_row_numbers = cells[0].strip() == "#" and self._separator != " " and _width(cells) == usual
+            if heads_row_numbers or not self._is_comment(cells):
                 return line, cells
             if _width(names := [cells[0].strip()[1:], *cells[1:]]) == usual:  # as numpy.savetxt writes it
                 return line, names if names[0] or self._separator != " " else names[1:]
-        return 0, []
+        # pandas numbers the columns that have no names. Such a row is no example if it would make a third class.
+        *first, last = (cell.strip() for cell in dict(top)[start] if cell.strip())
+        is_numbered = first == list(map(str, range(len(first)))) and labels[last] == 1 and len(labels) == 3
+        return (start, dict(top)[start]) if is_numbered and len(first) > 1 else (0, [])
 
     def _rows(self, most: int) -> list[Record]:
         """Up to the row with which there are more than `most` cells."""

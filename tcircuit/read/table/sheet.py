@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tcircuit import progress
 from tcircuit.errors import InputError
 from tcircuit.model.cubes import EITHER, ONE, ZERO
+from tcircuit.model.dataset import as_fraction
 from tcircuit.model.network import listed
 from tcircuit.read import limits
 from tcircuit.read.file import quoted
@@ -229,7 +230,7 @@ class Sheet(Records):
         comments = [r for r in names if len(self._filled([c for c in r[1] if c != "#"])) == len(words)]
         others = [record for record in above if not self._is_comment(record[1])]
         choices = [record for record in names if record in others] or comments or others[:1]
-        if choices and _is_mostly_bits(header := choices[-1][1]):
+        if choices and _is_example(header := choices[-1][1]):
             raise self.error(f"{quoted(', '.join(header))} is neither a header nor a row of values", choices[-1][0])
         return choices[-1] if choices else None
 
@@ -297,8 +298,12 @@ def plain(name: str) -> str:
     return re.sub(r"^'(?=[-=+@])", "", unicodedata.normalize("NFC", name.strip()))
 
 
-def _is_mostly_bits(cells: list[str]) -> bool:
-    """Like `0,O,1`, and unlike the `0,1,2` that pandas writes for columns with no names."""
+def _is_example(cells: list[str]) -> bool:
+    """Like `0,O,1`, `2,3,1` or `0.5,3,2`, and unlike pandas' `0,1,2` for unnamed columns, or a netlist's `1,2,9`."""
     words = [word for cell in cells if (word := cell.strip(" |"))]
-    is_numbered = words == list(map(str, range(len(words))))
-    return not is_numbered and 2 * sum(bool(re.fullmatch("-?[01]+", word)) for word in words) > len(words)
+    if words == list(map(str, range(len(words)))):
+        return False
+    are_numbers = all(as_fraction(word.replace(",", ".")) is not None for word in words)
+    if are_numbers and (words[-1] in ("0", "1") or not all(map(str.isdecimal, words))):
+        return True
+    return 2 * sum(bool(re.fullmatch("-?[01]+", word)) for word in words) > len(words)

@@ -36,6 +36,7 @@ def contents(data):
         CLEAN,
         "kind,u,v\nb,2,0.5\na,-1,1.25\nb,30,-0.001\n",
         CLEAN.partition("\n")[2],
+        CLEAN.replace("u,v", "0,1"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").replace(".", ","),
         "# " + CLEAN.replace(",", "  "),
@@ -49,6 +50,10 @@ def contents(data):
 )
 def test_forms(read, source):
     assert contents(read(source)) == (POINTS, LABELS)
+
+
+def test_a_comment_of_few_words_is_no_header(read):
+    assert read("# two classes\n2 0.5 b\n3 1 a\n").inputs == ("x0", "x1")
 
 
 def test_a_workbook(read):
@@ -81,6 +86,9 @@ def test_columns_are_chosen_by_name_or_by_a_divider(read):
         (OR.replace("0,0,0", "0,0,2"), 2, "would be a truth table but for '2'"),
         (OR.replace("0,0,0", "0,0,O"), 2, "'O' in column 'y'"),
         (OR.replace("1,0,1", "1,-1,1"), 4, "would be a truth table but for '-1'"),
+        ("n,a,b,y\n1,0,0,0\n2,0,1,1\n3,1,1,0\n4,1,0,1\n", None, "but for 'n', which numbers the rows"),
+        ("#,a,b,y\n0,0,0,0\n1,0,1,1\n3,1,1,0\n2,1,0,1\n", None, "but for '#', which numbers the rows"),
+        (CLEAN.replace("2,0.5", "2%,5%") + "4,4,b\n", 2, "'2%' in column 'u' is not a number"),
         (OR + "1,1,0\n", 6, "contradict"),
         ("00 0\n01 1\n10 1\n11 1\n11 0\n", 5, "contradict"),
     ],
@@ -94,6 +102,24 @@ def test_refusals(read, text, line, cause):
 
 def test_a_table_that_is_nearly_of_bits_gets_a_note(read):
     assert "but for '2.0' in column 'b' on line 5" in read(OR.replace("1,1,1", "1,2.0,1")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("2,3,1\n0,0,-1\n1,0,-1\n", [[2, 3], [0, 0], [1, 0]]),
+        ("u,v,y\n0.5,2,2\n3,1.5,2\n1,1,1\n", [[0.5, 2], [3, 1.5], [1, 1]]),
+    ],
+)
+def test_an_example_above_rows_of_bits_is_no_header(read, text, points):
+    assert contents(read(text))[0] == points
+
+
+def test_row_numbers_get_a_note_unless_they_are_named_as_a_feature(read):
+    text = "ID,u,y\n104,0.5,0\n101,3,1\n107,2,1\n"
+    assert "'ID' numbers the rows" in read(text).notes[0]
+    assert not read(text, inputs="ID,u").notes
+    assert read("n,a,y\n1,0,0\n2,0,1\n3,1,0\n4,1,1\n", inputs="n,a").inputs == ("n", "a")
 
 
 def test_the_limit(read, monkeypatch):
