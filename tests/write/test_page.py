@@ -1,5 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,15 @@ from tcircuit.units.display import spell
 from tcircuit.write import page as writer
 
 DESKTOP, PROJECTOR, OLD_PROJECTOR, PHONE = (1920, 1080), (1280, 720), (1024, 768), (390, 844)
+# These load Chromium's own pages in the background, or build more than is needed for each visit.
+NEEDLESS_FEATURES = (
+    *("InitialWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "MediaRouter", "OptimizationHints", "Translate"),
+    *("BackForwardCache", "PaintHolding", "RenderDocument", "SpareRendererForSitePerProcess"),
+)
+FLAGS = [
+    *("--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu", "--disable-smooth-scrolling"),
+    *("--disable-quic", f"--disable-features={','.join(NEEDLESS_FEATURES)}"),
+]
 # Whether all of each element can be seen: the window, a pane that scrolls or something on top may hide a corner.
 IN_VIEW = """elements => elements.length > 0 && elements.every(element => {
     const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -38,23 +48,35 @@ def adder(width, ports=()):
 def browser(program):
     path = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture(scope="module")
-def desktop(browser):
-    return browser.new_page(offline=True)
+def events():
+    return []
+
+
+def watched(page, events):
+    for kind in ("pageerror", "console", "dialog"):
+        page.on(kind, lambda event: events.append(event))
+    page.on("request", lambda request: request.is_navigation_request() or events.append(request))
+    return page
 
 
 @pytest.fixture(scope="module")
-def phone(browser):
-    return browser.new_page(offline=True, has_touch=True, is_mobile=True)
+def desktop(browser, events):
+    return watched(browser.new_page(offline=True), events)
+
+
+@pytest.fixture(scope="module")
+def phone(browser, events):
+    return watched(browser.new_page(offline=True, has_touch=True, is_mobile=True), events)
 
 
 @pytest.fixture
-def visit(request, desktop, tmp_path):
+def visit(request, desktop, events, tmp_path):
     """Opens a network's page offline. Any error, dialog or further request fails the test."""
-    events = []
+    events.clear()
 
     def open_page(network, size=PROJECTOR, name="n.html", **options):
         if network is not None:
@@ -62,9 +84,6 @@ def visit(request, desktop, tmp_path):
         page = request.getfixturevalue("phone") if size == PHONE else desktop
         if tuple(page.viewport_size.values()) != size:
             resize(page, size)
-        for kind in ("pageerror", "console", "dialog"):
-            page.on(kind, lambda event: events.append(event))
-        page.on("request", lambda request: request.is_navigation_request() or events.append(request))
         page.goto((tmp_path / name).as_uri())
         return page
 
@@ -72,26 +91,63 @@ def visit(request, desktop, tmp_path):
     assert events == []
 
 
+def on_all(page, selector, script, argument=None):
+    """Calls a function on the matches. A locator would first load Playwright's large script into every page."""
+    call = f"([selector, argument]) => ({script})([...document.querySelectorAll(selector)], argument)"
+    return page.evaluate(call, [selector, argument])
+
+
+def each(page, selector, script):
+    return on_all(page, selector, f"elements => elements.map({script})")
+
+
+def count(page, selector):
+    return on_all(page, selector, "elements => elements.length")
+
+
 def texts(page, selector):
-    return page.locator(selector).all_text_contents()
+    return each(page, selector, "element => element.textContent")
+
+
+def box(page, selector, k=0):
+    return on_all(page, selector, "(elements, k) => elements.at(k).getBoundingClientRect().toJSON()", k)
+
+
+def middle(page, selector, k=0):
+    found = box(page, selector, k)
+    return found["x"] + found["width"] / 2, found["y"] + found["height"] / 2
+
+
+def click(page, selector, k=0):
+    """With the pointer, so it misses whatever is covered or out of view."""
+    page.mouse.click(*middle(page, selector, k))
+
+
+def focus(page, selector, k=0):
+    on_all(page, selector, "(elements, k) => elements.at(k).focus()", k)
+
+
+def fill(page, selector, text, k=0):
+    on_all(page, selector, "(fields, k) => { fields[k].focus(); fields[k].select(); }", k)
+    page.keyboard.insert_text(text)
 
 
 def cells(page, selector):
-    return page.locator(selector).evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+    return each(page, selector, "row => [...row.cells].map(cell => cell.textContent)")
 
 
 def ids(page, selector):
-    return sorted(page.locator(selector).evaluate_all("elements => elements.map(element => element.id)"))
+    return sorted(each(page, selector, "element => element.id"))
 
 
 def press(page, selector, text=""):
     """Clicks the first match whose text begins so, without the wait for a real pointer."""
     script = "(elements, text) => elements.find(element => element.textContent.startsWith(text)).click()"
-    page.locator(selector).evaluate_all(script, text)
+    on_all(page, selector, script, text)
 
 
 def in_view(page, selector):
-    return page.locator(selector).evaluate_all(IN_VIEW)
+    return on_all(page, selector, IN_VIEW)
 
 
 def marked(page):
@@ -113,23 +169,23 @@ def test_clicking_through_a_full_adder(visit):
         ]
         assert texts(page, "#n3 .reading") == [f"{step} → {carry}"]
         assert ids(page, ".node.on") == [f"n{n}" for n, value in enumerate([*row, carry, total]) if value]
-        assert page.locator("[aria-pressed=true]").count() == sum(row)
+        assert count(page, "[aria-pressed=true]") == sum(row)
 
 
 def test_keyboard_diagram_and_table(visit):
     page = visit(XOR)
-    page.locator("#help summary").focus()
+    focus(page, "#help summary")
     presses = [("Tab", "00"), ("Space", "10"), ("Tab", "10"), ("Enter", "11"), ("1", "01"), ("3", "01")]
     for key, row in [*presses, ("ArrowLeft", "01"), ("ArrowDown", "01")]:
         page.keyboard.press(key)
         assert marked(page)[:2] == row, key
-    page.locator("#units button").last.focus()
+    focus(page, "#units button", -1)
     for key, row in [("Tab", "01"), ("ArrowLeft", "00"), ("ArrowUp", "11"), ("Home", "00"), ("ArrowDown", "01")]:
         page.keyboard.press(key)
         assert "".join(texts(page, "tr:focus[aria-selected] td"))[:2] == row, key
-    page.locator("#n0").click()
+    click(page, "#n0")
     assert (marked(page), texts(page, "#result")) == ("11110", ["y = 0"])
-    page.locator("#rows tbody tr").nth(2).click()
+    click(page, "#rows tbody tr", 2)
     assert marked(page) == "10011"
 
 
@@ -141,7 +197,7 @@ def resize(page, size):
 @pytest.mark.parametrize("sizes", [(PROJECTOR, OLD_PROJECTOR, DESKTOP), (PHONE,)], ids=["screens", "phone"])
 def test_diagram_sums_and_row_are_in_view_together(visit, sizes):
     page = visit(FULL_ADDER, sizes[0])
-    page.locator("#rows [aria-selected]").focus()
+    focus(page, "#rows [aria-selected]")
     for size in sizes:
         resize(page, size)
         for key, row in (("End", "11111"), ("ArrowRight", "00000")):
@@ -153,7 +209,7 @@ def test_diagram_sums_and_row_are_in_view_together(visit, sizes):
 
 def test_a_larger_network_starts_readable_and_keeps_its_row_in_view(visit):
     page = visit(adder(4))
-    assert page.locator("#n0 text").first.evaluate("name => 14 * name.getScreenCTM().a") >= 12
+    assert each(page, "#n0 text", "name => 14 * name.getScreenCTM().a")[0] >= 12
     assert in_view(page, "#n0")
     page.keyboard.press("4")
     press(page, "#outputs button")
@@ -165,20 +221,19 @@ def test_a_larger_network_starts_readable_and_keeps_its_row_in_view(visit):
 
 def test_touch(visit):
     page = visit(FULL_ADDER, PHONE)
-    button = page.locator("#inputs button").first
-    button.tap()
+    page.touchscreen.tap(*middle(page, "#inputs button"))
     assert marked(page) == "10010"
-    assert button.bounding_box()["height"] >= 44
-    before, touch = page.locator("svg").bounding_box(), page.context.new_cdp_session(page)
+    assert box(page, "#inputs button")["height"] >= 44
+    before, touch = box(page, "svg"), page.context.new_cdp_session(page)
     for kind, spread in (("touchStart", 40), ("touchMove", 80), ("touchEnd", 0)):
         fingers = [{"x": 195 + side * spread, "y": before["y"] + 50} for side in (-1, 1) if spread]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    assert page.locator("svg").bounding_box()["width"] == pytest.approx(2 * before["width"], abs=1)
+    assert box(page, "svg")["width"] == pytest.approx(2 * before["width"], abs=1)
 
 
 def test_zoom_and_pan(visit):
     page = visit(adder(4))
-    picture, node = page.locator("svg").bounding_box, page.locator("#n0").bounding_box
+    picture, node = partial(box, page, "svg"), partial(box, page, "#n0")
     width, start = picture()["width"], node()
     page.mouse.move(x := start["x"] + start["width"] / 2, y := start["y"] + 10)
     page.mouse.wheel(0, -100)
@@ -201,20 +256,19 @@ def test_zoom_and_pan(visit):
 
 def test_buses_are_numbers(visit):
     page = visit(adder(4))
-    a, b = page.locator("#inputs input").all()
-    a.fill("5")
-    b.fill("0x8")
+    fill(page, "#inputs input", "5")
+    fill(page, "#inputs input", "0x8", 1)
     assert texts(page, "#outputs button") == ["s = 13", *"01101"]
     assert texts(page, "#rows [aria-selected] td:not(.inner)") == ["5 0101", "8 1000", "13 01101"]
-    assert page.locator("#rows [aria-selected]").evaluate("row => row.sectionRowIndex") == 5 * 16 + 8
+    assert each(page, "#rows [aria-selected]", "row => row.sectionRowIndex") == [5 * 16 + 8]
     press(page, "#inputs .bits button")
-    assert (a.input_value(), texts(page, "#result")) == ("13", ["s = 21"])
+    assert (each(page, "#inputs input", "field => field.value"), texts(page, "#result")) == (["13", "0x8"], ["s = 21"])
     fault = "Type a whole number from 0 to 15, with 0b before binary. It is still 13."
     for wrong in ("16", "-1", "1.5", "1 2", "0011"):
-        a.fill(wrong)
+        fill(page, "#inputs input", wrong)
         assert texts(page, ".fault, #result") == [fault, "", "s = 21"]
-    a.fill("")
-    a.press("2")  # not the key that changes the second input
+    fill(page, "#inputs input", "")
+    page.keyboard.press("2")  # not the key that changes the second input
     assert texts(page, ".fault, #result") == ["", "", "s = 10"]
 
 
@@ -223,7 +277,7 @@ def test_wide_signed_and_ascending_buses(visit):
     ports = [("a", "input", (69, 0), True), ("y", "output", (0, 69), True)]
     page = visit(replace(build(inputs, {}, {f"y[{69 - k}]": bit for k, bit in enumerate(inputs)}), ports=ports))
     for typed, taken in [(2**69 - 1, 2**69 - 1), (-(2**69), -(2**69)), (-3, -3), (2**69, -3)]:
-        page.locator("#inputs input").fill(str(typed))
+        fill(page, "#inputs input", str(typed))
         assert texts(page, "#result") == [f"y = {taken}".replace("-", "−")]
     press(page, "#outputs button", "70 bits")
     assert "".join(texts(page, "#outputs .bits button")) == "1" * 68 + "01"
@@ -232,7 +286,7 @@ def test_wide_signed_and_ascending_buses(visit):
 def test_a_choice_shows_only_what_it_depends_on(visit):
     page = visit(adder(2))  # a[0] a[1] b[0] b[1] c1 s[0] c2 s[1]
     page.keyboard.press("1")
-    page.locator("#n5").click()
+    click(page, "#n5")
     assert ids(page, ".node:not(.unrelated)") == ["n0", "n2", "n4", "n5", "o0"]
     wires = [wire for wire in ids(page, ".edge:not(.unrelated)") if "_" not in wire]
     assert wires == ["n0-n4", "n0-n5", "n2-n4", "n2-n5", "n4-n5", "n5-o0"]
@@ -243,16 +297,16 @@ def test_a_choice_shows_only_what_it_depends_on(visit):
     sources = [["a[0]", "1", "+1", "+1"], ["b[0]", "1", "+1", "+1"], ["c1", "1", "−2", "−2"]]
     assert cells(page, "#details tbody tr") == sources
     page.keyboard.press("Escape")
-    assert (page.locator(".unrelated").count(), len(texts(page, "#units tbody th"))) == (0, 4)
+    assert (count(page, ".unrelated"), len(texts(page, "#units tbody th"))) == (0, 4)
 
 
 def test_walking_back_through_a_network_too_large_to_draw(visit):
     page = visit(adder(64))
-    assert page.locator("svg").count() == 0
-    page.locator("#inputs input").first.fill(str(2**64 - 1))
+    assert count(page, "svg") == 0
+    fill(page, "#inputs input", str(2**64 - 1))
     page.keyboard.press("Tab")
     page.keyboard.press("1")
-    page.locator("#inputs input").last.fill("2")
+    fill(page, "#inputs input", "2", 1)
     assert texts(page, "#result") == [f"s = {2**64}"]
     press(page, "#outputs button")
     for name in ("s[3]", "c3", "c2"):
@@ -266,7 +320,7 @@ def test_walking_back_through_a_network_too_large_to_draw(visit):
     assert texts(page, ".inputs-read button, #units tbody th") == ["c2", "c1", "a[1]", "a[0]", "b[1]", "b[0]"]
     press(page, "#trail button", "s[3]")
     assert texts(page, "#trail button, #details h3") == ["s", "s[3]", "s[3] = 0"]
-    page.locator("#find input").fill("s[64]")
+    fill(page, "#find input", "s[64]")
     page.keyboard.press("Enter")
     assert texts(page, "#details h3, #details h3 + p") == ["s[64] = 1", "This is the signal c64."]
 
@@ -276,7 +330,7 @@ def test_a_page_at_the_limit_stays_small_and_cuts_nothing_for_good(visit):
     page = visit(network)
     press(page, "#units button", "see all")
     assert texts(page, ".formula") == [f"atleast(2, {', '.join(network.inputs)})"]
-    assert page.locator("*").count() < 2_000
+    assert count(page, "*") < 2_000
     assert in_view(page, "#outputs button")
     press(page, "#inputs .more")
     for name in ("x0 ", "x199 "):
@@ -290,7 +344,7 @@ def test_bipolar_sums_and_wires(visit):
     assert texts(page, "#outputs button") == ["y = −1"]
     page.keyboard.press("1")
     look = "wire => [getComputedStyle(wire).opacity, parseFloat(getComputedStyle(wire).strokeWidth)]"
-    assert [page.locator(f"#{wire} path").evaluate(look) for wire in ("n0-n2", "n1-n2")] == [["1", 3], ["1", 1.4]]
+    assert [each(page, f"#{wire} path", look) for wire in ("n0-n2", "n1-n2")] == [[["1", 3]], [["1", 1.4]]]
 
 
 SIXTHS = Numbers({"a": Fraction(1, 3), "b": Fraction(1, 6)}, Fraction(-1, 4))
@@ -339,10 +393,10 @@ def test_names_stay_text(visit):
     names = [*ODD_NAMES, "<img src=x onerror=alert(1)>", "<!--<script>", "$title", "__proto__"]
     page = visit(named(names), name="<b>&amp;$x.html")
     assert texts(page, "#inputs button") == [f"{shown(name)} = 0" for name in names]
-    assert (page.title(), texts(page, "h1")) == ("<b>&amp;$x", ["<b>&amp;$x"])
+    assert (page.evaluate("document.title"), texts(page, "h1")) == ("<b>&amp;$x", ["<b>&amp;$x"])
     press(page, "#outputs button", "<img")
     assert texts(page, "#details tbody th") == names[-4:-2]
-    assert (page.locator("script").count(), page.locator("img, b").count()) == (2, 0)
+    assert (count(page, "script"), count(page, "img, b")) == (2, 0)
 
 
 @pytest.mark.parametrize(
@@ -356,7 +410,7 @@ def test_names_stay_text(visit):
 )
 def test_agrees_with_the_evaluator(visit, network):
     page, row = visit(network), [0] * len(network.inputs)
-    while page.locator(".more").count():
+    while count(page, ".more"):
         press(page, ".more")
     for k in np.random.default_rng(0).integers(len(row), size=8).tolist():
         press(page, "#inputs button", f"{network.inputs[k]} ")
@@ -399,13 +453,13 @@ def test_stepping_a_toggle(visit):
     page = visit(TOGGLE)
     page.keyboard.press("1")
     assert texts(page, "#outputs button, #state button") == ["y = 0", "q = 0"]
-    page.locator("#step").click()
+    click(page, "#step")
     assert texts(page, "#time, #outputs button, #state button") == ["Step 1", "y = 1", "q = 1"]
     assert ids(page, ".node.on") == ["n0", "n1", "n2"]
     for key in "s1S":
         page.keyboard.press(key)
     assert list(map("".join, trace(page))) == ["steptqy", "0100", "1111", "2000", "3000"]
-    for reset in (page.locator("#reset").click, lambda: page.keyboard.press("r")):
+    for reset in (lambda: click(page, "#reset"), lambda: page.keyboard.press("r")):
         take(page, [[1]])
         reset()
         assert (len(trace(page)), texts(page, "#time, #state button")) == (2, ["Step 0", "q = 0"])

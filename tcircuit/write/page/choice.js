@@ -113,6 +113,6 @@ function addInputsRead(parent) {
     const bits = word.bits.filter((bit) => cone.has(bit.signal));
     return bits.length === word.bits.length ? [word] : bits.map(wordOf);
   });
-  const line = add(parent, "p", read.length > 0 ? "Depends on the inputs " : "Depends on no input.", "inputs-read");
+  const line = add(parent, "p", read.length > 0 ? "Is wired to the inputs " : "Is wired to no input.", "inputs-read");
   addInParts(line, read, (word) => addLink(line, word));
 }
