@@ -122,7 +122,7 @@ class _Network:
 
     def _exactly(self, row: int) -> Floats:
         """The weights of a unit that fires on a row's cube, in its state."""
-        weights = _CUT_WEIGHT * self._signals[:, row]
+        weights: Floats = np.float32(_CUT_WEIGHT) * self._signals[:, row]
         weights[self._first_unit :] = 0
         weights[0] = _CUT_WEIGHT - abs(weights[1:]).sum()
         return weights
