@@ -59,7 +59,7 @@ def conflict(first: Circuit, second: Circuit, by_position: bool) -> str | None:
 
 
 def clock_notes(first: Circuit, second: Circuit) -> tuple[str, ...]:
-    """A clock is no input, so nothing else would tell the user that it has no partner of its name."""
+    """A clock is no input, so nothing else would tell the user that it has no partner, or that a latch has none."""
     notes = []
     for side, other, words in ((first, second, ("first", "second")), (second, first, ("second", "first"))):
         if side.clock and side.clock.name in other.inputs:
@@ -67,6 +67,8 @@ def clock_notes(first: Circuit, second: Circuit) -> tuple[str, ...]:
                 f"{side.clock.name!r} is the clock of the {words[0]} side but an input of the {words[1]}, "
                 "where it is taken as data that may have any value on any step"
             )
+        if side.latches and not other.latches:
+            notes.append(f"only the {words[0]} side declares latches, so initial values and clocks are not compared")
     if first.clock and second.clock and first.clock.name != second.clock.name:
         notes.append(f"the clock {first.clock.name!r} of the first side is matched with {second.clock.name!r}")
     return tuple(notes)

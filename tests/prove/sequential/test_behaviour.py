@@ -237,6 +237,13 @@ def test_cut_latches_must_be_declared_alike(latch, reason):
     assert reason is None or ("'q1'" in verdict.reason and reason in verdict.reason)
 
 
+def test_latches_that_only_one_side_declares_get_a_note():
+    core = counter(2).core
+    assert verify(core, core).notes == ()
+    (note,) = verify(replace(core, latches=()), core).notes
+    assert note == "only the second side declares latches, so initial values and clocks are not compared"
+
+
 def test_a_proof_covers_neither_another_edge_nor_another_start():
     source = replace(counter(3), clock=Clock("clk"))
     network = tcircuit.compile(source, effort="fast")
