@@ -16,7 +16,7 @@ import tcircuit
 
 ROOT = Path(__file__).parent.parent
 PAGES = ["README.md", "docs/commands.md", "docs/python.md", "docs/tutorial.md", "docs/learning.md", "docs/proofs.md"]
-PAGES += ["docs/objectives.md", "docs/depth.md", "docs/state.md", "docs/integers.md"]
+PAGES += ["docs/objectives.md", "docs/depth.md", "docs/state.md", "docs/integers.md", "docs/machines.md"]
 
 
 def read(page):

@@ -105,7 +105,9 @@ def _print(circuit: Circuit, network: Network, asked: Options, args: Namespace) 
         say(report.timing_line(network.timing))
     elif not circuit.machine and (removed := len(circuit.registers) - len(network.registers)):
         say(f"Removed {count(removed, 'register')} of the source: constant, unread, or a repeat of another.")
-    if any(circuit.dont_cares):
+    if codes := (network.compiler or {}).get("states"):
+        say(report.codes_line(codes, args.full))
+    if any(circuit.dont_cares) and not circuit.machine:
         say("Where the source leaves an output open, the network's value was chosen freely.")
     if asked.tolerance:
         units = "In its form for signals of 0 and 1, not as shown, every unit" if args.bipolar else "Every unit"

@@ -1,6 +1,6 @@
 """A network as a course would print it: its units, its truth table and its size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -176,6 +176,13 @@ def size_line(network: Network) -> str:
         f"{', '.join(count(*part) for part in parts)}; "
         f"largest fan-in {size.max_fanin:,}, largest weight {size.max_weight:,}; cost {size.cost:,}."
     )
+
+
+def codes_line(codes: Mapping[str, str], full: bool) -> str:
+    shown = [f"{printable(state)} {code}" for state, code in codes.items()][: None if full else _MOST_STATEMENTS]
+    rest = f", and {len(codes) - len(shown):,} more" * (len(shown) < len(codes))
+    either = ", with - for either value" * any("-" in code for code in codes.values())
+    return f"State codes, first register first{either}: {', '.join(shown)}{rest}."
 
 
 def timing_line(timing: Timing) -> str:

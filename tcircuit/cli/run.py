@@ -21,6 +21,7 @@ from tcircuit.model.state import Timing
 from tcircuit.model.tabulation import UNSPECIFIED, hidden_names, output_names, spell, values_on
 from tcircuit.read import limits
 from tcircuit.units.describe import quote
+from tcircuit.units.display import Display
 
 _BLOCK_CELLS = 1 << 20
 _MOST_CELLS = 1 << 28  # of the rows that --steps and --ticks make
@@ -51,6 +52,8 @@ def run(args: Namespace) -> int:
     if args.rows == args.source == "-":
         raise InputError("only one of SOURCE and --rows can be standard input")
     source = options.read(args)
+    if isinstance(source, Network):  # one that was typed for -1 and +1 is shown so, as in its table
+        args.bipolar = Display(source, bipolar=args.bipolar).bipolar
     if source.registers and not source.inputs and not args.steps:
         raise InputError("this source has state but no inputs; say how long to run it, as in --steps 10")
     if args.steps:
@@ -58,9 +61,8 @@ def run(args: Namespace) -> int:
     given = given_rows(source, args.values, args.steps) if args.rows is None else _read_rows(source, args)
     rows, timing = given.rows, None
     if args.ticks and isinstance(source, Network) and (timing := source.timing) and len(rows):
-        _check_size(
-            source, ticks := (len(rows) - 1) * timing.period + max(timing.period, timing.latency + 1), args.full
-        )
+        ticks = (len(rows) - 1) * timing.period + max(timing.period, timing.latency + 1)
+        _check_size(source, ticks, args.full)
         source, rows = replace(source, timing=None), rows[np.minimum(np.arange(ticks) // timing.period, len(rows) - 1)]
     elif args.ticks and not timing:
         warn("note: --ticks changed nothing: it is for networks that were compiled with --unit-delay")
@@ -70,12 +72,12 @@ def run(args: Namespace) -> int:
     if args.rows is None and len(rows) == 1 and not (source.registers or args.steps):
         _say_one(groups, source, bool(given.numbers), args)
     elif args.json:
-        say(_as_json(groups))
+        say(_as_json(groups), wrap=False)
     elif args.rows is not None:
         _say_csv(groups, source, [] if args.full else given.numbers)
     else:
         for block in _trace(groups, source, given, timing, args):
-            say(block)
+            say(block, wrap=False)
     return 0
 
 
@@ -136,7 +138,7 @@ def _say_one(groups: dict[str, _Group], source: Circuit | Network, has_numbers: 
         words = buses(group.names, "output", source.ports) if has_numbers and not args.full else []
         for name, (cell,) in _columns(group, words, args.bipolar):
             lines.append(f"{quote(name)} = {cell}{' (unspecified)' * (cell == '-')}")
-    say(*lines)
+    say(*lines, wrap=False)
 
 
 def _as_json(groups: dict[str, _Group]) -> str:
@@ -165,7 +167,7 @@ def _say_csv(groups: dict[str, _Group], source: Circuit | Network, numbers: list
     else:
         bits = [name for group in groups.values() for name in group.names]
         text = csv_of(bits, np.hstack([group.values for group in groups.values()]), notes).decode("utf-8-sig")
-    say(text.removesuffix("\n"))
+    say(text.removesuffix("\n"), wrap=False)
     for note in notes:
         warn(f"note: {note}")
 

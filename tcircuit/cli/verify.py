@@ -59,14 +59,14 @@ def _print_difference(verdict: Verdict, full: bool, bipolar: bool) -> None:
         values = verdict.assignments(row, bipolar, quote)
         is_shown = full or len(values) <= _MOST_CHARACTERS
         say(f"Not equivalent. They differ at the end of {verdict.sequence_in_words}:")
-        say(f"  {values}" if is_shown else "  (--full or --json gives the inputs)")
+        say(f"  {values}" if is_shown else "  (--full or --json gives the inputs)", wrap=False)
     else:
         shown = row if full or len(row) <= _MOST_INPUTS else {name: value for name, value in row.items() if value}
         values = verdict.assignments(shown, bipolar, quote)
         if len(shown) < len(row):
             rest = f"{values} with every other" if shown else "the row with every"
             values = f"{rest} input {-1 if bipolar else 0}"
-        say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:")
+        say(f"Not equivalent. They differ on {values}:" if row else "Not equivalent:", wrap=False)
     differences = verdict.lines(verdict.differences if full else verdict.difference_words, bipolar, quote)
     say(*(f"  {line}" for line in (differences if full else differences[:_MOST_OUTPUTS])))
     if not full and len(differences) > _MOST_OUTPUTS:

@@ -66,8 +66,9 @@ def buses(names: Sequence[str], direction: Direction, declared: Iterable[Port] =
     """The ports among `names` that hold numbers: as they were declared or else, from the names alone, unsigned with
     the lowest index least significant. Such a bus has no gap, and no other port has its name.
     """
-    ports = [port for port in whole_ports(declared, names, names) if port.direction == direction]
-    covered = {bit for port in ports for bit in port.bits}
+    own = [port for port in declared if port.direction == direction]
+    ports = whole_ports(own, names, names)
+    covered = {bit for port in own for bit in port.bits}  # what the clock leaves of a port would be another number
     indices: dict[str, list[int]] = {}
     for name in names:
         if name not in covered and (match := _BIT.fullmatch(name)):

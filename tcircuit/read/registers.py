@@ -40,7 +40,7 @@ def with_state(
     first = core.first_gate - len(cells)  # the node of the first cell
     cells = [_traced(core, cell, first) for cell in cells]
     if is_cut:
-        latches = (Latch(cell.name, cell.initial, None if cell.clock == GLOBAL else cell.clock) for cell in cells)
+        latches = (Latch(c.name, c.initial, None if c.clock == GLOBAL else c.clock, c.is_asynchronous) for c in cells)
         return replace(core, latches=tuple(latches))
     circuit = core.with_registers([cell.initial or 0 for cell in cells])
     is_read = _read_nodes(circuit)

@@ -1,6 +1,7 @@
 """All that goes round the search: the core that it is asked for, and the network that is made of what it finds."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.circuit import Circuit
@@ -14,19 +15,27 @@ from tcircuit.synth.keeping import kept_names, with_own_units
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.options import Options
 from tcircuit.units.tolerance import least_or_weight
+from tcircuit.version import __version__
+
+
+class Encoding(NamedTuple):
+    """A state table as logic."""
+
+    core: Circuit  # the inputs and then the state bits in, the outputs and then the next bits out
+    initial: tuple[int, ...]
+    drafts: list[Draft]  # networks for the core that the search has found already
+    codes: dict[str, str]  # by reachable state, a 0, 1 or - for each bit; merged states share one
 
 
 class Assembly:
-    def __init__(self, source: Circuit, options: Options) -> None:
+    def __init__(self, source: Circuit, options: Options, encoding: Encoding | None = None) -> None:
         self.source, self.options, self._unit_delay = source, options, options.unit_delay
         self._kept = kept_names(source, options.keep) if options.keep else []
         self._exposed = source = source.exposing(self._kept) if self._kept else source  # which makes them outputs
         self.drafts: list[Draft] = []  # for the core, if choosing it has found some
         self._equals, self._stored, self._initial = list[int](), list[int](), list[int]()
-        if source.machine:
-            from tcircuit.synth.machine import encode
-
-            encoding = encode(source, options)
+        self._codes = encoding.codes if encoding else {}
+        if encoding:
             self.core, self._initial, self.drafts = encoding.core, list(encoding.initial), encoding.drafts
         elif source.registers:
             from tcircuit.prove.checker.registers import own_literals, reduced
@@ -61,7 +70,20 @@ class Assembly:
         elif flips and objective.shape != "gates" and (trimmed := network.trimmed()) != network:
             network, certificate = trimmed, certificate._replace(whole=network)  # the search left a register unread
         outputs, ports, clock = network.outputs[: len(self.source.outputs)], self.source.ports, self.source.clock
-        return replace(network, outputs=outputs, ports=ports, clock=clock, certificate=certificate)
+        compiler = {"version": __version__, "options": self.options.record | dict(self.source.read_with)}
+        if self._codes and network.registers and not network.timing:
+            compiler["states"] = self._state_codes(core, flips, network)
+        return replace(network, outputs=outputs, ports=ports, clock=clock, certificate=certificate, compiler=compiler)
+
+    def _state_codes(self, core: Network, flips: list[int], network: Network) -> dict[str, str]:
+        """Those of the encoding, in the registers that are left and as they are stored."""
+        columns = {name: k for k, name in enumerate(core.inputs[len(self.source.inputs) :])}
+        places = [columns[register.name] for register in network.registers]
+        inverse = {"0": "1", "1": "0", "-": "-"}
+        return {
+            state: "".join(inverse[code[k]] if flips[k] else code[k] for k in places)
+            for state, code in self._codes.items()
+        }
 
     def _layered(self, core: Network, objective: Objective) -> Network:
         """A kept signal need not be carried to the last layer."""

@@ -12,11 +12,10 @@ from tcircuit.synth.assembly import Assembly
 from tcircuit.synth.frontier import Frontier, Point
 from tcircuit.synth.methods import TEXTBOOK_INPUTS
 from tcircuit.synth.options import Options
-from tcircuit.version import __version__
 
 
 def synthesize(circuit: Circuit, options: Options) -> Network:
-    assembly = Assembly(circuit, options)
+    assembly = _assembly(circuit, options)
     if options.shape == "auto" and len(assembly.core.inputs) <= TEXTBOOK_INPUTS:
         with suppress(LimitError):
             return _build(assembly, replace(options, shape="two-level"))
@@ -28,8 +27,16 @@ def synthesize_by_depth(circuit: Circuit, options: Options) -> list[Network]:
     if options.unit_delay:
         raise InputError("with --unit-delay every network has depth 1; use compile, where --max-depth shortens a step")
     options = replace(options, shape="compact") if options.shape == "auto" else options
-    frontier = Frontier(assembly := Assembly(circuit, options), options)
+    frontier = Frontier(assembly := _assembly(circuit, options), options)
     return [_proved(assembly, frontier, point) for point in frontier.points()]
+
+
+def _assembly(circuit: Circuit, options: Options) -> Assembly:
+    if not circuit.machine:
+        return Assembly(circuit, options)
+    from tcircuit.synth.machine import encode
+
+    return Assembly(circuit, options, encode(circuit, options))
 
 
 def _build(assembly: Assembly, options: Options) -> Network:
@@ -46,5 +53,4 @@ def _proved(assembly: Assembly, frontier: Frontier, point: Point) -> Network:
     # Other registers, or other ticks, might do with fewer units than the fewest for this core.
     has_state = assembly.source.registers or network.registers
     is_fewest = not network.size.units if has_state else frontier.has_fewest_units(network.size)
-    compiler = {"version": __version__, "options": assembly.options.record | dict(assembly.source.read_with)}
-    return replace(network, provenance=Provenance(frontier.problem.options.shape, is_fewest, proof), compiler=compiler)
+    return replace(network, provenance=Provenance(frontier.problem.options.shape, is_fewest, proof))

@@ -166,3 +166,22 @@ def test_plots(cli, toggle):
 
     assert plots.learning_figure(tcircuit.learn(toggle)).subfigs[0].axes
     assert plots.explanation_figure(tcircuit.explain(EDGE)).axes
+
+
+def test_data_and_inputs_to_paste_are_never_wrapped(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    source = '"the long output name" = "long name one" and "long name two"'
+    Path("rows.csv").write_text("long name one,long name two\n1,1\n")
+    assert cli("run", source, "--rows", "rows.csv", "--json").json["outputs"] == ["the long output name"]
+    assert cli("run", source, "--rows", "rows.csv").out.split("\n")[1] == "1,1,1"
+    assert "a=1 b=1 c=1 d=1 e=1:" in cli("verify", "a and b and c and d and e", "a and not a").out
+
+
+def test_run_shows_the_signals_that_a_network_was_typed_for(cli):
+    assert cli("run", "signals -1,+1; y = [0.4p - 0.6q <= 0.2]", "p=+1", "q=-1").out == "y = -1\n"
+
+
+def test_a_port_that_holds_the_clock_takes_no_number(cli, program):
+    program("yosys")
+    Path("m.v").write_text("module m(input [2:0] io, output reg y); always @(posedge io[0]) y <= &io[2:1]; endmodule")
+    assert "there is no input 'io'" in cli("run", "m.v", "io=2").err

@@ -32,6 +32,7 @@ class Latch(NamedTuple):
     name: str
     initial: int | None = None
     clock: Clock | None = None
+    is_asynchronous: bool = False  # whether it has a reset, set or load that does not wait for the clock
 
 
 class Timing(NamedTuple):
@@ -41,11 +42,21 @@ class Timing(NamedTuple):
     latency: int
 
 
+def with_suffix(name: str, suffix: str) -> str:
+    """`q[0]` and `_next` give `q_next[0]`."""
+    stem, indices = _split(name)
+    return stem + suffix + indices
+
+
+def _split(name: str) -> tuple[str, str]:
+    return (match[1], match[2]) if (match := _INDICES.fullmatch(name)) else (name, "")
+
+
 def suffixed(names: Sequence[str], suffix: str, taken: Iterable[str]) -> list[str]:
-    """A new name for each, by which the bits of a bus are still a bus: `q[0]` and `_next` give `q_next[0]`."""
+    """A new name for each, by which the bits of a bus are still a bus, even where a name is taken."""
     used, by_stem = set(taken), dict[str, dict[str, str]]()
     for name in names:
-        stem, indices = match.groups() if (match := _INDICES.fullmatch(name)) else (name, "")
+        stem, indices = _split(name)
         by_stem.setdefault(stem, {})[name] = indices
     found: dict[str, str] = {}
     for stem, members in by_stem.items():

@@ -4,6 +4,7 @@ A row is evaluated on its whole cube in three-valued logic. Where that leaves a 
 """
 
 from collections.abc import Iterator
+from math import inf
 
 import numpy as np
 
@@ -12,27 +13,28 @@ from tcircuit.model.circuit import Circuit
 from tcircuit.model.cubes import EITHER, ONE, ZERO, Cubes, Flags, unit_values
 from tcircuit.model.state.machine import Machine
 from tcircuit.model.tables import Ints
+from tcircuit.solvers.budget import Budget
 
-_BATCH_CELLS = 1 << 20
+_BATCH_CELLS, _STEPS_PER_GATE = 1 << 20, 60
 
 
-def prove_against_table(machine: Machine, network: Circuit) -> str:
-    """The words that complete "Proved ...". Ports match by position, and any codes will do."""
+def prove_against_table(machine: Machine, network: Circuit, steps: float = inf) -> str:
+    """The words that complete "Proved ...". Ports match by position. Raises UndecidedError after so many steps."""
     if (len(network.inputs), len(network.outputs)) != (machine.inputs.shape[1], machine.outputs.shape[1]):
         raise ProofError("the network has other ports than its source")
     if len(network.thresholds) < len(network.kinds):
         raise ProofError("only a network can be proved against a state table")
-    initial = np.array([register.initial for register in network.registers], np.uint8)
+    initial, budget = np.array([register.initial for register in network.registers], np.uint8), Budget(steps)
     # Each way is a proof. The first is the quickest, and only the last can show that a network is wrong.
     states = (
-        _by_cubes(machine, network, initial, splits=False)
-        or _by_cubes(machine, network, initial, splits=True)
-        or _by_pairs(machine, network, initial)
+        _by_cubes(machine, network, initial, budget, splits=False)
+        or _by_cubes(machine, network, initial, budget, splits=True)
+        or _by_pairs(machine, network, initial, budget)
     )
     return "against the state table, in " + (f"all {states:,} reachable states" if states > 1 else "its one state")
 
 
-def _by_cubes(machine: Machine, network: Circuit, initial: Cubes, *, splits: bool) -> int:
+def _by_cubes(machine: Machine, network: Circuit, initial: Cubes, budget: Budget, *, splits: bool) -> int:
     """Widen one cube of register values for each state, until no row leads out of them. 0 if an output may be wrong."""
     count, codes = len(network.outputs), np.tile(initial, (len(machine.states), 1))
     reached, changed = {0}, {0}
@@ -40,7 +42,7 @@ def _by_cubes(machine: Machine, network: Circuit, initial: Cubes, *, splits: boo
         rows, changed = np.flatnonzero(np.isin(machine.present, list(changed))), set()
         cubes = np.hstack([machine.inputs[rows], codes[machine.present[rows]]])
         needed = (machine.values(codes) != EITHER) & splits
-        for origins, values in _outcomes(network, cubes, rows, needed):
+        for origins, values in _outcomes(network, cubes, rows, needed, budget):
             if _may_differ(values[:, :count], machine.outputs[origins]).any():
                 return 0
             for state, code in _successors(machine, origins, values[:, count:]):
@@ -53,7 +55,7 @@ def _by_cubes(machine: Machine, network: Circuit, initial: Cubes, *, splits: boo
     return len(reached)
 
 
-def _by_pairs(machine: Machine, network: Circuit, initial: Cubes) -> int:
+def _by_pairs(machine: Machine, network: Circuit, initial: Cubes, budget: Budget) -> int:
     """Visit every pair of a state and register values that a run can reach."""
     count, pending, seen = len(network.outputs), [(0, initial)], {(0, initial.tobytes())}
     needed = machine.values(np.zeros((len(machine.states), len(initial)), np.uint8)) != EITHER
@@ -61,7 +63,7 @@ def _by_pairs(machine: Machine, network: Circuit, initial: Cubes) -> int:
         leaving = [np.flatnonzero(machine.present == state) for state, _ in pending]
         held = np.repeat([code for _, code in pending], list(map(len, leaving)), axis=0)
         rows, pending = np.concatenate(leaving), []
-        for origins, values in _outcomes(network, np.hstack([machine.inputs[rows], held]), rows, needed):
+        for origins, values in _outcomes(network, np.hstack([machine.inputs[rows], held]), rows, needed, budget):
             if len(wrong := origins[_may_differ(values[:, :count], machine.outputs[origins])]):
                 name = machine.states[machine.present[wrong[0]]]
                 raise ProofError(f"the network differs from its table in the state {name!r}")
@@ -81,7 +83,9 @@ def _successors(machine: Machine, rows: Ints, codes: Cubes) -> list[tuple[int, C
     return [(int(pair[0]), pair[1:].astype(np.uint8)) for pair in pairs if pair[0] >= 0]
 
 
-def _outcomes(network: Circuit, cubes: Cubes, rows: Ints, needed: Flags) -> Iterator[tuple[Ints, Cubes]]:
+def _outcomes(
+    network: Circuit, cubes: Cubes, rows: Ints, needed: Flags, budget: Budget
+) -> Iterator[tuple[Ints, Cubes]]:
     """Parts that cover the cubes, in batches: each one's row, and its outputs and next values.
 
     Those that `needed` marks for the row are decided.
@@ -92,6 +96,7 @@ def _outcomes(network: Circuit, cubes: Cubes, rows: Ints, needed: Flags) -> Iter
         if len(rows) > batch:
             pending.append((cubes[batch:], rows[batch:]))
             cubes, rows = cubes[:batch], rows[:batch]
+        budget.require(_STEPS_PER_GATE * (1 + len(network.kinds)) + len(rows) * (20 + len(network.fanins)) // 20)
         values, causes = _evaluate(network, cubes)
         is_open = (values == EITHER) & needed[rows]
         is_split = is_open.any(axis=1)

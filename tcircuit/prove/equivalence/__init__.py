@@ -28,6 +28,7 @@ BUDGETS = {"fast": 6_000_000, "normal": 60_000_000, "high": 600_000_000}  # in s
 _ORDINARY_SIZE = 200_000  # of a miter, beyond which its budget grows in proportion
 _INPUTS_PER_STEP = 14  # one step applies a gate to all the rows of this many inputs
 _QUICK_STEPS = 1_000_000  # up to which trying every row is cheaper than loading a solver
+_TABLE_PART = 4  # the budget is divided by this for a first try against a state table
 _APART = ", apart from don't-cares"
 
 
@@ -55,11 +56,23 @@ def verify(
             if not _plainly_differ(*sides, by_position):
                 cure = "give the source first, read with the options that it was compiled with; or leave --proof out"
                 raise UndecidedError(f"the proof does not fit these two ({error}); {cure}") from None
+    replayed = replayed or _against_table(*sides, by_position, effort)
     if replayed and not any(sides[0].dont_cares + sides[1].dont_cares):
         verdict = Verdict(True, replayed, has_state=has_state)
     else:
         verdict = (_on_steps if has_state else _on_rows)(join(*sides, by_position), effort, replayed)
     return replace(verdict, notes=verdict.notes + clock_notes(*sides))
+
+
+def _against_table(first: Circuit, second: Circuit, by_position: bool, effort: str) -> str | None:
+    """A state table's own proof, if the other side is a network that passes it. It is far quicker than a search."""
+    for table, network in ((first, second), (second, first)):
+        if table.machine and not any(network.dont_cares) and _are_aligned(table, network, by_position):
+            from tcircuit.prove.checker.machine import prove_against_table
+
+            with suppress(ProofError, UndecidedError):
+                return prove_against_table(table.machine, network, BUDGETS[effort] // _TABLE_PART)
+    return None
 
 
 def _on_steps(miter: Miter, effort: str, replayed: str | None) -> Verdict:

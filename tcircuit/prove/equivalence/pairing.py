@@ -48,13 +48,17 @@ def conflict(first: Circuit, second: Circuit, by_position: bool) -> str | None:
         return None
     names = dict(zip(second.inputs, pair_ports(first, second, by_position).inputs, strict=True))
     partners = {latch.name: latch for latch in first.latches}
-    for bit, initial, clock in second.latches:
+    for bit, initial, clock, is_asynchronous in second.latches:
         if not (own := partners.get(name := names[bit])):
             continue
         if (own.initial or 0) != (initial or 0):
             return f"the latch {name!r} starts at {own.initial or 0} in the first, and at {initial or 0} in the second"
         if own.clock and clock and own.clock != clock._replace(name=names.get(clock.name, clock.name)):
             return f"the latch {name!r} loads on {_timed(own.clock)} in the first, and on {_timed(clock)} in the second"
+        if is_asynchronous != own.is_asynchronous:
+            return (
+                f"the latch {name!r} has an asynchronous reset only in the {'second' if is_asynchronous else 'first'}"
+            )
     return None
 
 
@@ -85,7 +89,7 @@ def _renamed(
     """The second side's bits, each under its partner's name or, if it has none, under a name that is its own."""
     targets, names = (side.inputs if direction == "input" else side.outputs for side in (first, second))
     partners = dict(zip(names, targets, strict=False)) if by_position else {}
-    for target, port in _paired_vectors(first, second, direction, partners):
+    for target, port in _paired_vectors(first, second, direction, dict(partners)):
         if target.range != port.range:
             notes.append(
                 f"{_declared(target)} in the first is matched with {_declared(port)} in the second by significance, "
@@ -100,6 +104,8 @@ def _paired_vectors(
     first: Circuit, second: Circuit, direction: Direction, by_position: dict[str, str]
 ) -> Iterator[tuple[Port, Port]]:
     """Declared ports of one width that have one name or, given a pairing of bits by position, the same places."""
+    if not all(any(port.direction == "output" for port in side.ports) for side in (first, second)):
+        return  # a netlist declares no vectors, and lists its inputs only to give its clock a place
     targets, ports = ([port for port in side.ports if port.direction == direction] for side in (first, second))
     by_name, by_bits = {t.name: t for t in targets}, {frozenset[str | None](t.bits): t for t in targets}
     for port in ports:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice, product
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from tcircuit.model.convert import as_circuit
 from tcircuit.model.cubes import ONE, Cubes
 from tcircuit.model.state.machine import binary_codes
 from tcircuit.solvers.budget import Budget
-from tcircuit.synth.assembly import Assembly
+from tcircuit.synth.assembly import Assembly, Encoding
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.finishing import finished
 from tcircuit.synth.frontier import Frontier
@@ -34,13 +33,6 @@ from tcircuit.synth.options import Options
 _MOST_SIGNALS = 256  # inputs and outputs of a table that is trained on
 _FEW_ROWS = 256  # for which many plain codes can be synthesised
 _UNFIT = (1 << 62,)
-
-
-class Encoding(NamedTuple):
-    core: Circuit  # the inputs and then the state bits in, the outputs and then the next bits out
-    initial: tuple[int, ...]
-    drafts: list[Draft]  # networks for the core that the search has found already
-    codes: dict[str, str]  # by reachable state, a 0, 1 or - for each bit; merged states share one
 
 
 def encode(circuit: Circuit, options: Options) -> Encoding:
@@ -120,10 +112,9 @@ def _driven_by(draft: Draft, core: Circuit) -> Circuit:
 
 def _shaped(options: Options, core: Circuit) -> Options:
     """What the flow will ask of a core."""
-    shape = (
-        options.shape if options.shape != "auto" else "compact" if len(core.inputs) > TEXTBOOK_INPUTS else "two-level"
-    )
-    return replace(options, shape=shape, layered=options.layered or options.unit_delay, unit_delay=False, keep=())
+    if options.shape == "auto":
+        options = replace(options, shape="compact" if len(core.inputs) > TEXTBOOK_INPUTS else "two-level")
+    return replace(options, layered=options.layered or options.unit_delay, unit_delay=False, keep=())
 
 
 def _best(encodings: list[Encoding], options: Options) -> Encoding:
@@ -132,8 +123,7 @@ def _best(encodings: list[Encoding], options: Options) -> Encoding:
         return encodings[0]
     ranked: list[tuple[Rank, Encoding]] = []
     for encoding in encodings:
-        assembly = Assembly(encoding.core, shaped := _shaped(options, encoding.core))
-        assembly.drafts = encoding.drafts
+        assembly = Assembly(encoding.core, shaped := _shaped(options, encoding.core), encoding._replace(initial=()))
         try:
             candidate, size, _ = Frontier(assembly, shaped).best()
         except LimitError:

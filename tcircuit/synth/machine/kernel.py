@@ -16,8 +16,8 @@ from tcircuit.solvers.jit import inner, kernel
 Floats = NDArray[np.float32]
 
 _NIL, _HALF, _ONE, _TWO = (np.float32(number) for number in (0, 0.5, 1, 2))
-_RATE, _HELPER_RATE, _CODE_RATE = 0.12, 0.025, 0.06  # of a step, once the gradient is scaled to 1
-_DECAY, _HELPER_DECAY = 0.0006, 0.0002  # of the weights
+_RATE, _HIDDEN_RATE, _CODE_RATE = 0.12, 0.025, 0.06  # of a step, once the gradient is scaled to 1
+_DECAY, _HIDDEN_DECAY = 0.0006, 0.0002  # of the weights
 _MOMENTUM, _MEMORY, _LEAST_SCALE = 0.07, 0.03, 0.02  # as in Adam
 _COOLING = 1.5  # steps shrink while nothing is gained, so that a near miss can settle
 _RISE, _FALL, _NEAR = np.float32(0.04), np.float32(0.0015), np.float32(0.1)  # of a price, and the margin that raises it
@@ -71,9 +71,9 @@ def train(net: Learner, scratch: Scratch, patience: int, most: int) -> tuple[int
             for row in range(len(net.present)):
                 scratch.slopes[signal, row] = scratch.spread_slopes[signal, row] = 0
         for unit in range(len(net.weights) - 1, -1, -1):
-            is_helper = _own_slopes(net, scratch, unit)
+            is_hidden = _own_slopes(net, scratch, unit)
             _backward(net, scratch, unit)
-            _move_weights(net, scratch, unit, is_helper, memory, cooling)
+            _move_weights(net, scratch, unit, is_hidden, memory, cooling)
         for unit in range(len(net.weights)):
             if net.bits[unit] >= 0:
                 _move_codes(net, scratch, unit, memory)
@@ -158,14 +158,14 @@ def _backward(net: Learner, scratch: Scratch, unit: int) -> None:
 
 
 @inner
-def _move_weights(net: Learner, scratch: Scratch, unit: int, is_helper: bool, memory: float, cooling: float) -> None:
+def _move_weights(net: Learner, scratch: Scratch, unit: int, is_hidden: bool, memory: float, cooling: float) -> None:
     count, square = len(net.signals) - len(net.weights) + unit, 0.0
     weights, momenta, gradient = net.weights[unit], scratch.momenta[unit], scratch.gradient
     for signal in range(count):
         square += gradient[signal] * gradient[signal]
     scratch.scales[unit] += memory * (square / count - scratch.scales[unit])
-    rate = cooling * (_HELPER_RATE if is_helper else _RATE) / (np.sqrt(scratch.scales[unit]) + _LEAST_SCALE)
-    decay = _HELPER_DECAY if is_helper else _DECAY
+    rate = cooling * (_HIDDEN_RATE if is_hidden else _RATE) / (np.sqrt(scratch.scales[unit]) + _LEAST_SCALE)
+    decay = _HIDDEN_DECAY if is_hidden else _DECAY
     for signal in range(count):
         momenta[signal] += _MOMENTUM * (gradient[signal] - momenta[signal])
         weights[signal] -= rate * momenta[signal] + decay * weights[signal]

@@ -1,7 +1,7 @@
-"""The search for codes and units together: train, add a helper where errors last, and remove a unit once none is left.
+"""The search for codes and units together: train, add a unit where errors last, and remove one once none is left.
 
-Besides the units of the plan there is one for each bit of the code that is learnt, and there are *helpers*, which have
-no target. The numbers here only steer the search. What it finds is each unit's value on each row, for `fitting`.
+Besides the units of the plan there is one for each bit of the code that is learnt, and there are hidden units, which
+have no target. The numbers here only steer the search. What it finds is each unit's value on each row, for `fitting`.
 """
 
 from copy import deepcopy
@@ -20,11 +20,11 @@ from tcircuit.synth.machine.plan import Plan, Signal
 
 _PATIENCE = 250  # steps of training without a gain
 _SWAPS_PER_UNIT = 3  # without a gain, before a run ends
-_ROWS_PER_HELPER, _STATES_PER_SPARE_BIT = 20, 10  # at the start; a large network is quicker to shrink than to grow
+_ROWS_PER_HIDDEN, _STATES_PER_SPARE_BIT = 20, 10  # at the start; a large network is quicker to shrink than to grow
 _SPARE_UNITS = 2  # by which a run may outgrow the best so far, on its way to a first fit
 _ROWS_TO_START, _WEIGHTS_TO_START, _WORK_TO_START = 30, 10, 500_000  # the fixed work of a loop, a unit and a call
-_FIRST_WEIGHT, _CUT_WEIGHT, _HELPER_WEIGHT = 0.35, 0.5, 2
-_NEARNESS = 0.6  # the share of its weights that a loose helper needs in order to fire
+_FIRST_WEIGHT, _CUT_WEIGHT, _HIDDEN_WEIGHT = 0.35, 0.5, 2
+_NEARNESS = 0.6  # the share of its weights that a loose hidden unit needs in order to fire
 _LATE = 0.5  # the share of the budget after which a first fit is forced
 _SIGNS = np.array([-1, 1, 0], np.float32)
 
@@ -45,9 +45,9 @@ def learn(plan: Plan, depth: int | None, most: int, random: Random, budget: Budg
             net.patch()
         elif room > 0:
             for _ in range(min(room, 1 + errors // 4 + net.size // 16, 1 + net.size // 4)):
-                net.add_helper()
+                net.add_hidden()
         elif net.remove(noise=3):
-            net.add_helper()
+            net.add_hidden()
             swaps += 1
         else:
             break
@@ -55,22 +55,22 @@ def learn(plan: Plan, depth: int | None, most: int, random: Random, budget: Budg
 
 
 class _Network:
-    """The arrays of `kernel.Learner`, and changes to their shape. At first the order is helpers, outputs, code."""
+    """The arrays of `kernel.Learner`, and changes to their shape. At first the order is hidden units, outputs, code."""
 
     def __init__(self, plan: Plan, depth: int | None, random: Random) -> None:
         machine, self._plan, self._depth, self._random = plan.machine, plan, depth, random
         rows, free = len(machine.present), np.array(plan.codes, np.uint8).reshape(-1, len(machine.states)).T
         self._codes = self._first_codes()
         bits, outputs = len(self._codes), len(plan.targets)
-        helpers = 0 if depth == 1 else max(bits, rows // _ROWS_PER_HELPER)
-        size, given = helpers + outputs + bits, _SIGNS[np.hstack([machine.inputs, free[machine.present]]).T]
+        hidden = 0 if depth == 1 else max(bits, rows // _ROWS_PER_HIDDEN)
+        size, given = hidden + outputs + bits, _SIGNS[np.hstack([machine.inputs, free[machine.present]]).T]
         self._signals = np.vstack([np.ones((1, rows), np.float32), given, np.zeros((bits + size, rows), np.float32)])
-        self._roles = np.array([-1] * helpers + random.sample(range(outputs), outputs) + [-1] * bits, np.int64)
+        self._roles = np.array([-1] * hidden + random.sample(range(outputs), outputs) + [-1] * bits, np.int64)
         self._bits = np.array([-1] * (size - bits) + list(range(bits)), np.int64)
         self._targets = _SIGNS[np.array([*plan.targets, [EITHER] * rows])[self._roles]]
         self._prices, self._margins = np.ones((size, rows), np.float32), np.zeros((size, rows), np.float32)
-        levels = sorted(random.randrange(1, depth) for _ in range(helpers)) if depth else [0] * helpers
-        self._levels = np.array(levels + [depth or 0] * (size - helpers), np.int64)
+        levels = sorted(random.randrange(1, depth) for _ in range(hidden)) if depth else [0] * hidden
+        self._levels = np.array(levels + [depth or 0] * (size - hidden), np.int64)
         self._weights = self._uniform(size, len(self._signals)) * np.float32(_FIRST_WEIGHT)
 
     @property
@@ -99,23 +99,23 @@ class _Network:
         budget.spent += steps * work + _WORK_TO_START
         return errors
 
-    def add_helper(self) -> None:
+    def add_hidden(self) -> None:
         """One that fires on a dear row, or near it, and pushes the unit that errs there the right way."""
         random, first, rows = self._random, self._first_unit, self._signals.shape[1]
         dearness = ((self._prices - 1) ** 2 + np.float32(1e-9)) * (self._targets != 0)
         unit, row = divmod(random.choices(range(dearness.size), dearness.ravel().tolist())[0], rows)
-        helpers = int(self._targets.any(axis=1).argmax())
-        place = random.randint(0, helpers if self._depth or random.random() < 0.5 else unit)
+        hidden = int(self._targets.any(axis=1).argmax())
+        place = random.randint(0, hidden if self._depth or random.random() < 0.5 else unit)
         if random.random() < 0.5:
             weights = self._exactly(row)
         else:
             weights = _CUT_WEIGHT * abs(self._uniform(len(self._signals))) * self._signals[:, row]
             weights[first + place :] = 0
             weights[0] = -_NEARNESS * fsum(abs(weights[1:]).tolist())
-        self._insert(place, weights, unit, _HELPER_WEIGHT * self._targets[unit, row])
+        self._insert(place, weights, unit, _HIDDEN_WEIGHT * self._targets[unit, row])
 
     def patch(self) -> None:
-        """Straight after training, mend each error with a helper of its own."""
+        """Straight after training, mend each error with a hidden unit of its own."""
         margins, targets = self._margins, self._targets
         for added, (unit, row) in enumerate(np.argwhere((margins <= 0) & (targets != 0)).tolist()):
             self._insert(0, self._exactly(row), unit + added, (1 - margins[unit, row]) * targets[unit, row])
@@ -128,7 +128,7 @@ class _Network:
         return weights
 
     def _insert(self, place: int, weights: Floats, reader: int, push: float) -> None:
-        """A helper, which moves its reader's sum only where it fires."""
+        """A hidden unit, which moves its reader's sum only where it fires."""
         first = self._first_unit
         self._weights = np.insert(np.insert(self._weights, place, weights, 0), first + place, 0, 1)
         self._weights[reader + 1, [0, first + place]] += push

@@ -14,7 +14,7 @@ from tcircuit.errors import LimitError
 from tcircuit.model.layering import MAX_COPIES
 from tcircuit.model.names import fresh
 from tcircuit.model.network import MOST_TICKS, Network, Output, Unit
-from tcircuit.model.state import Register, suffixed
+from tcircuit.model.state import Register, suffixed, with_suffix
 from tcircuit.prove.checker.ticks import START_UP, delayed_signals
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.state.schedule import Schedule, schedule
@@ -52,7 +52,7 @@ def _with_delay_lines(network: Network, copy_weight: int, apart: Container[str] 
     taken, units = {*network.layers, *dict(network.outputs)}, list(network.units)
 
     def copied(source: str) -> str:
-        units.append(Unit(fresh(f"{source}_copy", taken), {source: copy_weight}, 1))
+        units.append(Unit(fresh(with_suffix(source, "_copy"), taken), {source: copy_weight}, 1))
         return units[-1].name
 
     on_lines, readers = set(delayed_signals(network)), {source: name for name, source, _ in network.registers}
@@ -131,12 +131,14 @@ class _Builder:
         }
         self._firing: dict[tuple[str, int], str] = {}
         for signal, ticks in self._ticks.items():
-            for tick in ticks[signal in self._inputs :]:
-                name = (
-                    self._names[signal] if tick == ticks.start else fresh(f"{signal}_{tick - ticks.start}", self._taken)
-                )
-                self._firing[signal, tick] = name
-                self._held[signal, tick] = self._held.get((signal, tick)) or fresh(f"{name}(t-1)", self._taken)
+            # `x_r2` holds x as it was two ticks ago, and `x_c2` is the copy unit that feeds it.
+            for age, tick in enumerate(ticks[signal in self._inputs :], 1):
+                is_copy = tick != ticks.start
+                self._firing[signal, tick] = self._fresh(signal, f"_c{age}") if is_copy else self._names[signal]
+                self._held[signal, tick] = self._held.get((signal, tick)) or self._fresh(signal, f"_r{age}")
+
+    def _fresh(self, signal: str, suffix: str) -> str:
+        return fresh(with_suffix(signal, suffix), self._taken)
 
     def network(self) -> Network:
         pulses = self._start_up()

@@ -8,6 +8,7 @@ from reading import assert_refused, read
 
 from tcircuit.model.state import Clock, Latch
 from tcircuit.model.tabulation import values_on
+from tcircuit.prove.equivalence import verify
 from tcircuit.read import read_source
 
 
@@ -134,3 +135,19 @@ def test_random_modules_step_as_in_icarus(program):
         found = [outcome for _, outcome in outcomes([16, 22, 88, 110, 302], ClockedModule)]
     assert set(found) <= {"agrees", *REFUSALS}
     assert found.count("agrees") >= 3
+
+
+def test_cut_latches_differ_if_only_one_has_an_asynchronous_reset():
+    body = "always @(posedge clk{}) if (b) y <= 0; else y <= a;"
+    first, second = (read("v", module(body.format(event)), cut_latches=True) for event in (", posedge b", ""))
+    assert verify(first, first)
+    assert not verify(first, second)
+
+
+def test_vectors_pair_by_significance_but_the_bits_of_a_netlist_by_name():
+    up, down = (
+        read("v", module("always @(posedge clk) y <= a[0];", f"input clk, input [{ends}] a, output reg y"))
+        for ends in ("0:1", "1:0")
+    )
+    assert not verify(up, down)
+    assert verify(up, read("blif", ".model m\n.inputs clk a[0] a[1]\n.outputs y\n.latch a[0] y re clk 0\n.end\n"))

@@ -75,3 +75,13 @@ def test_the_detector_loses_two_states_and_beats_plain_codes():
 def test_a_large_table_keeps_plain_codes():
     rows = [("-", f"s{k}", f"s{(k + 1) % 1100}", str(k % 2)) for k in range(1100)]
     assert encode(machine_of(rows), Options()).codes["s5"] == "10100000000"
+
+
+@pytest.mark.parametrize("shape", ["compact", "gates"])
+def test_the_reported_codes_are_what_the_registers_hold(cli, shape):
+    assert "State codes, first register first" in cli("compile", DETECTOR, "--shape", shape, "-o", "n.json").out
+    network = tcircuit.load("n.json")
+    held = network.simulate([[1], [0], [1], [1], [0], [0], [0]], [register.name for register in network.registers])
+    for state, values in zip(["idle", "got1", "got10", "got101", "again", "got10", "idle"], held, strict=True):
+        assert all(sign in ("-", str(v)) for sign, v in zip(network.compiler["states"][state], values, strict=True))
+    assert "against the state table" in tcircuit.verify(network, DETECTOR).proof
