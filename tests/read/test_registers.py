@@ -39,7 +39,7 @@ def test_a_missing_initial_value_is_0_with_a_note(format, text, initial):
     circuit = read(format, text)
     assert (trace(circuit, "0", "1", "0"), circuit.clock) == ([str(initial or 0), "1", "0"], None)
     assert ["no initial value" in note for note in circuit.notes] == [True] * (initial is None)
-    assert [latch[1:] for latch in read(format, text, cut_latches=True).latches] == [(initial, None)]
+    assert [latch[1:3] for latch in read(format, text, cut_latches=True).latches] == [(initial, None)]
 
 
 @pytest.mark.parametrize(

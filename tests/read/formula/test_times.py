@@ -35,7 +35,7 @@ def trace(source, steps=6, **inputs):
         ("z = x_t and p(k-1)", "z(t) = x_t(t) and p(t-1)"),
         ("set(t) + hold(t-1)", "y(t) = set(t) or hold(t-1)"),
         ("q(t+1) = q xor t(t)", "q(t+1) = q(t) xor t(t)"),
-        ("z = not [p + p(t-1) - 2p(t-2) + p(t) > 0]", "z(t) = not [2*p(t) + p(t-1) - 2*p(t-2) >= 1]"),
+        ("z = not [p + p(t-1) - 2p(t-2) + p(t) > 0]", "z(t) = not [2*p(t) + p(t-1) - 2*p(t-2) > 0]"),
         ('z = "p(t-1)" or p(t-1)', 'z(t) = "p(t-1)"(t) or p(t-1)'),
         ("input a, b; INIT q = true; q(t+1) = m(1, 2)", "input a, b; init q = 1; q(t+1)(a, b) = m(1, 2)"),
         # With no delay there is no time.
