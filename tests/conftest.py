@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from tcircuit.cli import main
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin on a busy machine, which slows the examples
+os.environ.pop("COLUMNS", None)  # reports would be wrapped to it
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
 
