@@ -79,7 +79,7 @@ def choose_inverted(netlist: Netlist, objective: Objective, rounds: int, heat: f
     return best
 
 
-def _independent(is_wanted: Bits, sources: Ints, readers: Ints, random: np.random.Generator) -> Bits:
+def _independent(is_wanted: Bits, sources: Ints, readers: Ints, random: "np.random.Generator") -> Bits:
     """Those that draw the highest lot at every gate which they touch, their own included (Luby's algorithm)."""
     lots = random.random(len(is_wanted)) * is_wanted
     highest = lots.copy()
