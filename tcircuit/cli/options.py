@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tcircuit import progress
 from tcircuit.cli.console import warn
 from tcircuit.model.circuit import Circuit
-from tcircuit.model.dataset import Dataset, read_or_dataset
 from tcircuit.model.network import Network
 from tcircuit.model.options import choices, chosen
 from tcircuit.read import ReadOptions, format_of, read_source
 from tcircuit.write import WriteOptions, check_paths, save_all
 from tcircuit.write.files import protect
+
+if TYPE_CHECKING:
+    from tcircuit.model.dataset import Dataset
 
 SOURCE_HELP = "a formula, a file with a known extension, or - for standard input"
 
@@ -100,8 +102,10 @@ def read(args: Namespace, source: str | None = None) -> Circuit | Network:
     return result
 
 
-def read_examples(args: Namespace) -> Circuit | Network | Dataset:
+def read_examples(args: Namespace) -> "Circuit | Network | Dataset":
     """As `read`, for the commands that take real-valued data too."""
+    from tcircuit.model.dataset import Dataset, read_or_dataset
+
     source = read_or_dataset(lambda: read(args))
     for note in source.notes if isinstance(source, Dataset) else ():
         warn(f"note: {note}")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.cli.console import columns, count, fits, printable, say, shorten, terminal_width, width
 from tcircuit.model.circuit import Circuit
-from tcircuit.model.dataset import Dataset
 from tcircuit.model.evaluation import all_rows
 from tcircuit.model.network import Network
 from tcircuit.model.state import Timing
@@ -19,6 +19,9 @@ from tcircuit.units.display import Display
 from tcircuit.units.sums import check_size, sum_columns
 from tcircuit.units.witness import Witness
 
+if TYPE_CHECKING:
+    from tcircuit.model.dataset import Dataset
+
 MOST_UNITS = 40  # listed without --full
 _MOST_STATEMENTS = 20
 _MOST_WIRES, _LONGEST_WORDS = 24, 200  # of one unit
@@ -27,7 +30,7 @@ _WRAPPED = "computes", "weights"
 _BLOCK_CELLS = 1 << 22
 
 
-def say_reading(source: Circuit | Network | Dataset, full: bool = False) -> None:
+def say_reading(source: "Circuit | Network | Dataset", full: bool = False) -> None:
     """Print a formula as it was understood, so that a misreading shows."""
     reading = () if isinstance(source, Network) else source.reading
     shown = reading if full else [shorten(statement, 400) for statement in reading[:_MOST_STATEMENTS]]

@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 
-def cache_file(package: object) -> str | None:
+def cache_file(package: Path) -> str | None:
     """In a folder that only this user can write, or else beside the package's bytecode, which is trusted as far.
 
     The package comes second because pip leaves a file there when it uninstalls, and the folder hides the next install.
@@ -25,12 +25,11 @@ def cache_file(package: object) -> str | None:
                 folder.mkdir(0o700, parents=True, exist_ok=True)
                 if _is_private(folder) and _is_private(folder.parent):
                     return str(folder / name)
-    if isinstance(package, Path):
-        with suppress(OSError):
-            folder = package / "__pycache__"
-            folder.mkdir(exist_ok=True)
-            if os.access(folder, os.W_OK):
-                return str(folder / name)
+    with suppress(OSError):
+        folder = package / "__pycache__"
+        folder.mkdir(exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return str(folder / name)
     return None
 
 

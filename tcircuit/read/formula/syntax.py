@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -65,7 +64,7 @@ def _reported(tokens: Iterator[Token], stage: str, length: int) -> Iterator[Toke
 
 @cache
 def _lark() -> Lark:
-    folder = files("tcircuit") / "grammars"
+    folder = Path(__file__).parents[2] / "grammars"  # importlib.resources is slow to import
     if not folder.is_dir():  # in a checkout, installed or not, the grammars are beside the package
         folder = Path(__file__).parents[3] / "grammars"
     grammar = folder.joinpath("formula.lark").read_text(encoding="utf-8")
