@@ -13,7 +13,7 @@ from tcircuit.read.verilog.rewriting import two_state_names
 from tcircuit.read.verilog.sources import places
 from tcircuit.read.verilog.stale import Hazard, stale_reads
 from tcircuit.read.verilog.tokens import Tokens
-from tcircuit.read.verilog.top import modules_of
+from tcircuit.read.verilog.top import module_at
 from tcircuit.read.verilog.yosys import NEWER, OutdatedError
 
 _MENDED = (0, 37)  # from this version on, Yosys writes rightly at a variable index
@@ -33,7 +33,7 @@ def refuse_hazards(tokens: Tokens, processes: Sequence[Process], module: Module,
         if any(design.needs(tokens.name(target.start)) for s in process.statements for target in s.targets)
     ]
     hazards = chain(_selects_from_words(tokens, counters_of(processes)), *(stale_reads(tokens, p) for p in needed))
-    late = (hazard for p in needed for hazard in misordered(tokens, p) if design.needs(tokens.name(hazard.name)))
+    late = (hazard for p in needed for hazard in misordered(tokens, p) if _is_needed(tokens, design, hazard.name))
     if found := _first(tokens, design, hazards) or next(late, None):
         raise design.sources.error(found.cause, *tokens.places([found.name]))
 
@@ -48,7 +48,6 @@ def two_state_variable(tokens: Tokens, processes: Sequence[Process], design: Des
 
 def _first(tokens: Tokens, design: Design, hazards: Iterable[Hazard]) -> Hazard | None:
     """The first hazard whose name is no constant."""
-    modules = modules_of(tokens).values()
 
     def varies(hazard: Hazard, wires: list[Wire]) -> bool:
         bits = ((index, node) for wire in wires for index, node in enumerate(wire.nodes, wire.offset))
@@ -57,13 +56,33 @@ def _first(tokens: Tokens, design: Design, hazards: Iterable[Hazard]) -> Hazard 
         )
 
     for hazard in hazards:
-        wires = design.wires_by_name.get(name := tokens.name(hazard.name), [])
-        if varies(hazard, wires):  # in any module, which is quicker to rule out than in its own
-            scope = next((module for module in modules if hazard.name in module), ())
-            lines = places(" ".join(tokens.places([k for k in scope if tokens.name(k) == name])))
-            if varies(hazard, [wire for wire in wires if set(lines).intersection(places(wire.place))]):
-                return hazard
+        wires = design.wires_by_name.get(tokens.name(hazard.name), [])  # of any module, which is quicker to rule out
+        if varies(hazard, wires) and varies(hazard, _own_wires(tokens, design, hazard.name)):
+            return hazard
     return None
+
+
+def _is_needed(tokens: Tokens, design: Design, position: int) -> bool:
+    """Whether an output depends on the variable here, and not only on a namesake in another module."""
+    if not design.needs(name := tokens.name(position)):
+        return False
+    wires = _own_wires(tokens, design, position)
+    words = [wire for wire in design.wires_by_name[name] if not wire.place]  # of a memory, in whichever module
+    if words and _declared_among(tokens, design.wires.values(), module_at(tokens, position)):  # it has an instance
+        wires += words
+    return any(node in design.needed for wire in wires for node in wire.nodes)
+
+
+def _own_wires(tokens: Tokens, design: Design, position: int) -> list[Wire]:
+    """Those that the name here stands for, in each instance of its module."""
+    name = tokens.name(position)
+    uses = [k for k in module_at(tokens, position) if tokens.name(k) == name]
+    return _declared_among(tokens, design.wires_by_name.get(name, ()), uses)
+
+
+def _declared_among(tokens: Tokens, wires: Iterable[Wire], positions: Iterable[int]) -> list[Wire]:
+    lines = set(places(" ".join(tokens.places(list(positions)))))
+    return [wire for wire in wires if lines.intersection(places(wire.place))]
 
 
 def _write_by_case(tokens: Tokens, writes: Sequence[Statement], module: Module) -> Hazard | None:

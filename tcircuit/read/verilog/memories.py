@@ -4,7 +4,8 @@ A file may be named by a parameter, whose value only Yosys can work out. So any 
 a missing folder. Yosys's complaint then tells the name, and Yosys is run again.
 
 Yosys lets every assignment to a memory override a file, even an earlier one such as a loop that clears it. A call that
-follows such an assignment therefore becomes an assignment for each word.
+follows such an assignment by `=` therefore becomes an assignment for each word. So does a call for a memory of several
+dimensions, since a newer Yosys fills one in another order if a range descends.
 """
 
 import re
@@ -13,10 +14,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from tcircuit.read.file import quoted
+from tcircuit.read.verilog.indices import memory_uses
 from tcircuit.read.verilog.processes import Process
 from tcircuit.read.verilog.sources import MISSING, Sources
 from tcircuit.read.verilog.tokens import COMMENT, Tokens
-from tcircuit.read.verilog.top import modules_of
+from tcircuit.read.verilog.top import module_at
 from tcircuit.read.verilog.yosys import Yosys, YosysError
 
 
@@ -29,12 +31,14 @@ def elaborate_with_data(
     for k in calls:
         if tokens[k + 2].startswith('"'):
             copies[k][tokens[k + 2][1:-1]] = sources.data(tokens[k + 2][1:-1], places[k])
-    overriding = [k for k in calls if _follows_assignment(tokens, processes, k)]
+    declared = {use.name: use.dimensions for use in memory_uses(tokens)} if calls else {}
+    dimensions = {k: declared.get(_arguments(tokens, k)[0].stop + 1, 1) for k in calls}
+    spelled = [k for k in calls if dimensions[k] > 1 or _follows_assignment(tokens, processes, k)]
     while True:
         for k in calls:
             _link(tokens, k, copies[k])
-        for k in overriding:
-            _spell_out(tokens, k, copies[k], sources)
+        for k in spelled:
+            _spell_out(tokens, k, dimensions[k], copies[k], sources)
         try:
             return yosys.elaborate(tokens.text() + holder, sources)
         except YosysError as error:
@@ -61,17 +65,25 @@ def _link(tokens: Tokens, call: int, copies: Mapping[str, str | None]) -> None:
 
 
 def _follows_assignment(tokens: Tokens, processes: Sequence[Process], call: int) -> bool:
+    """Whether `=` may assign to the memory first. A task may run at any time, and `<=` takes effect after the call."""
     memory = [tokens.name(argument.start) for argument in _arguments(tokens, call)[1:2]]
-    start = next((module.start for module in modules_of(tokens).values() if call in module), 0)
-    earlier = (process for process in processes if start < process.start < call and tokens[process.start] == "initial")
-    targets = (target.start for process in earlier for s in process.statements for target in s.targets)
-    return any(k < call and tokens.name(k) in memory for k in targets)
+    module = module_at(tokens, call)
+    own = [process for process in processes if process.start in module and tokens[process.start] in ("initial", "task")]
+    is_in_task = any(tokens[process.start] == "task" and process.start < call < process.stop for process in own)
+    return any(
+        tokens.name(target.start) in memory and (target.start < call or is_in_task or tokens[process.start] == "task")
+        for process in own
+        for statement in process.statements
+        if tokens[statement.operator] != "<="
+        for target in statement.targets
+    )
 
 
-def _spell_out(tokens: Tokens, call: int, copies: Mapping[str, str | None], sources: Sources) -> None:
+def _spell_out(tokens: Tokens, call: int, dimensions: int, copies: Mapping[str, str | None], sources: Sources) -> None:
     """The call itself stays, for a name that has no copy."""
     argument, memory, *ends = (tokens.copy(part.start, part.stop) for part in _arguments(tokens, call))
-    first, last = [*ends, *[f"$low({memory})", f"$high({memory})"][len(ends) :]][:2]
+    whole = [f"$low({memory})", f"$high({memory})"] if dimensions == 1 else ["0", f"{_size(memory, 0, dimensions)} - 1"]
+    first, last = [*ends, *whole[len(ends) :]][:2]
     parts: list[str] = []
     for name, copy in copies.items():
         if not copy:
@@ -82,11 +94,27 @@ def _spell_out(tokens: Tokens, call: int, copies: Mapping[str, str | None], sour
                 f"begin : run${call}${len(parts)} localparam integer first$ = {first}, last$ = {last},",
                 f"step$ = first$ > last$ ? -1 : 1, start$ = {'first$' if address is None else address},",
                 "room$ = (start$ - first$) * step$ < 0 ? -1 : (last$ - start$) * step$;",
-                *(f"if ({k} <= room$) {memory}[start$ + step$ * {k}] = {word};" for k, word in enumerate(words)),
+                *(f"if ({k} <= room$) {_target(memory, dimensions, k)} = {word};" for k, word in enumerate(words)),
                 "end",
             ]
         parts.append("end else")
     tokens.written[call] = " ".join([*parts, tokens[call]])
+
+
+def _target(memory: str, dimensions: int, offset: int) -> str:
+    """Where a word of a run goes. With several dimensions, words are numbered from 0, and the last varies fastest."""
+    address = f"(start$ + step$ * {offset})"
+    if dimensions == 1:
+        return f"{memory}[{address}]"
+    return memory + "".join(
+        f"[$low({memory}, {k}) + {address} / {_size(memory, k, dimensions)} % $size({memory}, {k})]"
+        for k in range(1, dimensions + 1)
+    )
+
+
+def _size(memory: str, indexed: int, dimensions: int) -> str:
+    """The number of words that are left to choose from, after so many indices."""
+    return "(1" + "".join(f" * $size({memory}, {k + 1})" for k in range(indexed, dimensions)) + ")"
 
 
 def _runs(copy: str, radix: str, sources: Sources) -> list[tuple[int | None, list[str]]]:

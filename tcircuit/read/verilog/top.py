@@ -25,6 +25,10 @@ def modules_of(tokens: Tokens) -> dict[str, range]:
     return modules
 
 
+def module_at(tokens: Tokens, position: int) -> range:
+    return next((module for module in modules_of(tokens).values() if position in module), range(0))
+
+
 def holder(tokens: Tokens, sources: Sources, top: str | None, parameters: Sequence[str]) -> str:
     """A module with one instance of the top, so that neither its name nor a parameter is part of a command."""
     modules = modules_of(tokens)

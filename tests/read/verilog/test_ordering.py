@@ -6,7 +6,7 @@ from reading import assert_refused, columns, read
 
 from tcircuit.errors import InputError
 from tcircuit.model.tabulation import values_on
-from tcircuit.read import read_source
+from tcircuit.read import ReadOptions, read_source
 
 MIXED = "assigned by both `=` and `<=`"
 CLEAR = "for (i = 4; i < 8; i = i + 1) mem[i] = 15;"
@@ -28,6 +28,7 @@ def module(body):
         ("always @(posedge clk) begin if (a) q = 0; else q <= !q; p <= q; end", MIXED),
         ("always @(posedge clk) for (i = 0; i < 2; i = i + 1) case (a) 0: q = 0; 1: q <= !q; endcase", MIXED),
         ("initial begin q <= 1; q = 0; end", MIXED),
+        ("reg w [0:1]; always @* q = w[0]; always @(posedge clk) begin w[a] <= p; w[a] = 1; end", MIXED),
         ("initial begin q = 1; #20 q = 0; end", "'q' is assigned again after a delay"),
     ],
 )
@@ -38,6 +39,17 @@ def test_refusals(body, cause):
 def test_a_reset_may_use_the_other_kind_of_assignment():
     circuit = read("v", module("always @(posedge clk) if (a) q = 1; else begin q <= !q; p <= q; end"))
     assert values_on(circuit, np.array([[1], [0], [0], [0]], np.int8)).tolist() == [[0, 0], [1, 0], [0, 1], [1, 0]]
+
+
+def test_a_namesake_that_no_output_needs_is_not_refused(tmp_path):
+    (tmp_path / "m.v").write_text(
+        "module m(input a, b, output y); reg w [0:1]; always @* begin w[0] = a; w[1] = b; end\n"
+        "assign y = w[a];\n"
+        "part u(a, b); endmodule\n"
+        "module part(input c, d); reg y; always @* begin y <= c; if (d) y = 0; end endmodule\n"
+        "module bench; reg a, b, w [0:1]; m u(a, b); initial begin a = 0; w[0] = 0; #10 a = 1; w[0] = 1; end endmodule"
+    )
+    assert columns(read_source(tmp_path / "m.v", ReadOptions(top="m"))) == {"y": "0001"}
 
 
 def memories(tmp_path, fillings, words):
@@ -65,10 +77,31 @@ def test_a_file_overrides_the_assignments_before_it_and_not_those_after_it(tmp_p
     assert memories(tmp_path, wanted, "1 // one\r\n0_2 /* two\n */ A") == list(wanted.values())
 
 
+@pytest.mark.parametrize(
+    ("filling", "wanted"),
+    [
+        (CLEAR.replace("] =", "] <=") + " $readmemh(FILE, mem);", "ffff"),
+        (f"end task clear; {CLEAR} endtask initial begin clear; $readmemh(FILE, mem);", "12af"),
+        (f"end task load; $readmemh(FILE, mem); endtask initial begin {CLEAR} load;", "12af"),
+    ],
+)
+def test_the_order_is_that_of_time_and_not_of_the_text(tmp_path, filling, wanted):
+    assert memories(tmp_path, [filling], "1 2 a") == [wanted]
+
+
 def test_such_a_file_may_have_addresses_and_nothing_else(tmp_path):
     assert memories(tmp_path, [f"{CLEAR} $readmemb(FILE, mem);"], "@7 101 @4 1") == ["1ff5"]
     with pytest.raises(InputError, match=r"words, line 2: ',' is neither a word for \$readmemh nor an address"):
         memories(tmp_path, [f"{CLEAR} $readmemh(FILE, mem);"], "1\n2,")
+
+
+def test_such_a_file_fills_a_memory_of_two_dimensions_row_by_row(tmp_path):
+    (tmp_path / "words").write_text("1 0 1")
+    (tmp_path / "m.v").write_text(
+        "module m(input a, b, output y); reg w [2:1][4:5]; assign y = w[1 + a][4 + b];\n"
+        'initial begin w[1][4] = 0; w[1][5] = 1; w[2][4] = 0; w[2][5] = 0; $readmemb("words", w); end endmodule'
+    )
+    assert columns(read_source(tmp_path / "m.v")) == {"y": "1010"}
 
 
 def test_0_shifted_by_x_is_x():
