@@ -5,6 +5,7 @@
 
 from dataclasses import replace
 
+from tcircuit import progress
 from tcircuit.errors import InputError
 from tcircuit.learning.data import learn_data
 from tcircuit.learning.end_to_end import learn_end_to_end, rows_for_backprop
@@ -43,17 +44,38 @@ def learn(
     if type(products) is not int or products < 1:
         raise InputError(f"products must be a whole number of at least 1, not {products!r}")
     is_single = single or products > 1 or bool(settings.stream)
+    options = options or Options()
+    if is_single or not isinstance(source, Circuit):
+        _check_unused(options)
     if not isinstance(source, Dataset):
-        return replace(_learn_logic(source, settings, options or Options(), is_single, products), source=source)
+        result = replace(_learn_logic(source, settings, options, is_single, products), source=source)
+        limit = options.max_weight if options.max_weight != Options.max_weight else None
+        if limit and result.network and (largest := result.network.size.max_weight) > limit:
+            progress.announce(
+                f"note: --max-weight does not bound learning, and an integer weight is {largest:,}"
+            )
+        return result
     if not is_single:
         raise InputError("no network reads real-valued data, so none can be relearned; add --single to train one unit")
     return learn_data(source, settings, products)
 
 
+def _check_unused(options: Options) -> None:
+    """For when nothing is compiled. A network without the ticks or the signals that were asked for would be wrong."""
+    given = [f"--{name.replace('_', '-')}" for name, value in vars(options).items() if value != getattr(Options, name)]
+    if options.unit_delay or options.keep:
+        flag = "--unit-delay" if options.unit_delay else "--keep"
+        raise InputError(
+            f"{flag} is for compiling, and nothing is compiled here; compile first, and learn the result"
+        )
+    if given:
+        progress.announce(f"note: {', '.join(given)} changed nothing, since nothing is compiled here")
+
+
 def _learn_logic(
     source: Circuit | Network, settings: Settings, options: Options, is_single: bool, products: int
 ) -> Learning:
-    if is_single and (options.unit_delay or (isinstance(source, Network) and source.timing)):
+    if is_single and isinstance(source, Network) and source.timing:
         cure = "leave out --single to relearn each of its units, or train on the source without --unit-delay"
         raise InputError(f"one unit for each output cannot keep the ticks of a --unit-delay network; {cure}")
     if is_single and isinstance(source, Circuit) and source.machine:

@@ -12,7 +12,7 @@ from tcircuit.model.convert import as_circuit
 from tcircuit.model.names import fresh
 from tcircuit.model.network import Network, Output, Unit
 from tcircuit.model.state import Register
-from tcircuit.model.state.logic import logic_of
+from tcircuit.model.state.logic import exact_outputs, logic_of
 
 
 def learn_core(network: Network, settings: Settings) -> Learning:
@@ -38,8 +38,10 @@ def learn_single_step(circuit: Circuit, settings: Settings, degree: int) -> Lear
         Unit(names[name], {names.get(s, s): w for s, w in weights.items()}, t) for name, weights, t in learned.units
     ]
     sources = {name: names[source] for name, source in learned.outputs}
+    copied = {literal: sources[name] for literal, name in exact_outputs(circuit).items()}
+    copied |= {2 * node: name for node, name in enumerate(core.inputs, 1)}
     registers = [
-        Register(name, sources.get(following) or core.inputs[(literal >> 1) - 1], initial)
+        Register(name, sources.get(following) or copied[literal], initial)
         for (name, literal, initial), following in zip(circuit.registers, core.outputs[count:], strict=True)
     ]
     outputs = tuple(Output(name, sources[name]) for name in circuit.outputs)

@@ -45,7 +45,7 @@ def of_results(results: Sequence[Learning]) -> Figure:
     if frames:
         across = ceil(len(frames) / (down := ceil(len(frames) / 6)))
         width = max(_LEAST_WIDTH, 2.1 * across)
-        height = (min(3, width / across) + 0.7) * down + 1.1
+        height = (min(3.5, width / across) + 0.7) * down + 1.1
     else:
         down, across = spaces.grid_of(planes)
         width, height = max(_LEAST_WIDTH, spaces.WIDTH * across), (spaces.HEIGHT + 1) * down

@@ -185,3 +185,15 @@ def test_a_port_that_holds_the_clock_takes_no_number(cli, program):
     program("yosys")
     Path("m.v").write_text("module m(input [2:0] io, output reg y); always @(posedge io[0]) y <= &io[2:1]; endmodule")
     assert "there is no input 'io'" in cli("run", "m.v", "io=2").err
+
+
+def test_a_memory_cell_is_learned_as_one_unit():
+    network = tcircuit.learn("m(t) = set(t) or m(t-1)", single=True).network
+    assert (network.size.units, network.simulate([[0], [1], [0]]).tolist()) == (1, [[0], [1], [1]])
+
+
+def test_learn_passes_no_option_over_in_silence(cli):
+    assert "--unit-delay is for compiling" in cli("learn", "z(t) = [p(t-1) - p(t-2) >= 1]", "--unit-delay").err
+    assert "--keep is for compiling" in cli("learn", "t = a and b; y = t or c", "--single", "--keep", "t").err
+    assert "--max-fanin changed nothing" in cli("learn", "y = [a + b + c >= 3]", "--max-fanin", "2").err
+    assert "an integer weight is 2" in cli("learn", "a and b", "--max-weight", "1").err

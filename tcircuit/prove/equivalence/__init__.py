@@ -44,9 +44,9 @@ def verify(
     if effort not in BUDGETS:
         raise InputError(f"effort must be one of {', '.join(BUDGETS)}, not {effort!r}")
     sides = with_common_widths(as_circuit(first), as_circuit(second), by_position)
-    if reason := conflict(*sides, by_position):
-        return Verdict(False, reason=reason)
     has_state, replayed = any(side.registers for side in sides), None
+    if reason := conflict(*sides, by_position):
+        return Verdict(False, has_state=has_state, reason=reason)
     if certificate and certificate.method == "comparison" and not (has_state or certificate.kept):
         effort = "high"  # it records nothing, so the compiler's search is repeated
     elif certificate:

@@ -23,10 +23,11 @@ def with_common_widths(first: Circuit, second: Circuit, by_position: bool) -> tu
     wider: tuple[dict[Port, Port], dict[Port, Port]] = {}, {}
     for a, b in pairs:
         is_declared = a in first.ports and b in second.ports  # bits that are only named alike have no sign
-        if a.width != b.width or (a.signed != b.signed and is_declared):
-            is_signed = a.signed or b.signed
+        is_signed, top = a.signed or b.signed, a.width - 1
+        name = a.name if len(words[0]) == 1 else None  # a lone output matches whatever its name
+        if is_unlike := a.width != b.width or (a.signed != b.signed and is_declared):
             top = max(word.width + (is_signed and not word.signed) for word in (a, b)) - 1
-            name = a.name if len(words[0]) == 1 else None  # a lone output matches whatever its name
+        if is_unlike or (name and name != b.name and top and not by_position):
             for side, word in zip(wider, (a, b), strict=True):
                 side[word] = Port(name or word.name, "output", (top, 0), is_signed)
     return _extended(first, words[0], wider[0]), _extended(second, words[1], wider[1])

@@ -142,6 +142,7 @@ def test_verify_compares_results_by_value(first, second):
 
 
 def test_a_result_equals_a_wider_bus_or_bits_with_no_sign():
+    assert tcircuit.verify("s[0] = a[0] xor b[0]; s[1] = a[0] and b[0]", lambda a, b: a + b, widths=1)
     assert tcircuit.verify(lambda a, b: a & b & 1, "z[0] = a[0] and b[0]; z[1] = 0", widths=2)
     assert tcircuit.verify(lambda a: -(a & 1), "y = a[0]", widths=2)
 
