@@ -51,9 +51,7 @@ def learn(
         result = replace(_learn_logic(source, settings, options, is_single, products), source=source)
         limit = options.max_weight if options.max_weight != Options.max_weight else None
         if limit and result.network and (largest := result.network.size.max_weight) > limit:
-            progress.announce(
-                f"note: --max-weight does not bound learning, and an integer weight is {largest:,}"
-            )
+            progress.announce(f"note: --max-weight does not bound learning, and an integer weight is {largest:,}")
         return result
     if not is_single:
         raise InputError("no network reads real-valued data, so none can be relearned; add --single to train one unit")
@@ -65,9 +63,7 @@ def _check_unused(options: Options) -> None:
     given = [f"--{name.replace('_', '-')}" for name, value in vars(options).items() if value != getattr(Options, name)]
     if options.unit_delay or options.keep:
         flag = "--unit-delay" if options.unit_delay else "--keep"
-        raise InputError(
-            f"{flag} is for compiling, and nothing is compiled here; compile first, and learn the result"
-        )
+        raise InputError(f"{flag} is for compiling, and nothing is compiled here; compile first, and learn the result")
     if given:
         progress.announce(f"note: {', '.join(given)} changed nothing, since nothing is compiled here")
 
