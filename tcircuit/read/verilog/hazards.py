@@ -33,7 +33,7 @@ def refuse_hazards(tokens: Tokens, processes: Sequence[Process], module: Module,
         if any(design.needs(tokens.name(target.start)) for s in process.statements for target in s.targets)
     ]
     hazards = chain(_selects_from_words(tokens, counters_of(processes)), *(stale_reads(tokens, p) for p in needed))
-    late = (hazard for p in needed for hazard in misordered(tokens, p) if _is_needed(tokens, design, hazard.name))
+    late = (hazard for hazard in misordered(tokens, processes) if _is_needed(tokens, design, hazard.name))
     if found := _first(tokens, design, hazards) or next(late, None):
         raise design.sources.error(found.cause, *tokens.places([found.name]))
 

@@ -29,16 +29,27 @@ def module(body):
         ("always @(posedge clk) for (i = 0; i < 2; i = i + 1) case (a) 0: q = 0; 1: q <= !q; endcase", MIXED),
         ("initial begin q <= 1; q = 0; end", MIXED),
         ("reg w [0:1]; always @* q = w[0]; always @(posedge clk) begin w[a] <= p; w[a] = 1; end", MIXED),
+        ("always @(posedge clk) begin q <= p; if (a) q++; end", MIXED),
+        ("always @(posedge clk) begin q <= p; if (a) --q; end", MIXED),
+        ("task t; q <= p; endtask task u; t; endtask always @(posedge clk) begin u; if (a) q = 0; end", MIXED),
+        ("task t(input v); q = v; endtask always @(posedge clk) begin q <= 1; if (a) t(p); end", MIXED),
+        ("task t(input v, output o); o = v; endtask always @(posedge clk) begin q <= 1; if (a) t(p, q); end", MIXED),
+        ("task t; input v; output o; o <= v; endtask always @(posedge clk) t(a, q);", "a task's 'o' before `<=`"),
         ("initial begin q = 1; #20 q = 0; end", "'q' is assigned again after a delay"),
     ],
 )
 def test_refusals(body, cause):
-    assert_refused("v", module(body), 2, cause)
+    assert_refused("sv", module(body), 2, cause)
 
 
 def test_a_reset_may_use_the_other_kind_of_assignment():
     circuit = read("v", module("always @(posedge clk) if (a) q = 1; else begin q <= !q; p <= q; end"))
     assert values_on(circuit, np.array([[1], [0], [0], [0]], np.int8)).tolist() == [[0, 0], [1, 0], [0, 1], [1, 0]]
+
+
+def test_a_task_may_read_what_is_assigned_late_and_have_a_port_of_that_name():
+    body = "task t(input v, output q); q = !v; endtask always @(posedge clk) begin q <= a; t(q, p); end"
+    assert values_on(read("v", module(body)), np.array([[1], [0], [0]], np.int8)).tolist() == [[0, 0], [1, 1], [0, 0]]
 
 
 def test_a_namesake_that_no_output_needs_is_not_refused(tmp_path):
