@@ -29,7 +29,7 @@ class Encoding(NamedTuple):
 
 class Assembly:
     def __init__(self, source: Circuit, options: Options, encoding: Encoding | None = None) -> None:
-        self.source, self.options, self._unit_delay = source, options, options.unit_delay
+        self.source, self.options = source, options
         self._kept = kept_names(source, options.keep) if options.keep else []
         self._exposed = source = source.exposing(self._kept) if self._kept else source  # which makes them outputs
         self.drafts: list[Draft] = []  # for the core, if choosing it has found some
@@ -59,10 +59,10 @@ class Assembly:
         core = draft.finish(self._renamed(flips), candidate.names)
         if self._kept:
             core = with_own_units(core, self._kept, least_or_weight(objective.tolerance))
-        if objective.layered and not self._unit_delay:
+        if objective.layered and not self.options.unit_delay:
             core = self._layered(core, objective)
         network, certificate = self._with_registers(core, flips), self._certificate(candidate, flips)
-        if self._unit_delay:
+        if self.options.unit_delay:
             from tcircuit.synth.state.unit_delay import with_unit_delay
 
             network, whole, schedule = with_unit_delay(network, objective)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +24,11 @@ class Simulator:
         self._network, self._names = network, [register.name for register in network.registers]
         self._initial = np.array([[register.initial for register in network.registers]], np.int8)
         self._literals = {name: 2 * node for node, name in enumerate(network.layers, 1)}
-        self._stepper = Stepper(as_circuit(replace(network, timing=None)))
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        """A network without state needs none."""
+        return Stepper(as_circuit(replace(self._network, timing=None)))
 
     def run(self, steps: ArrayLike, signals: Sequence[str], state: ArrayLike | None) -> Values:
         network = self._network

@@ -11,6 +11,7 @@ from random import Random
 from tcircuit import progress
 from tcircuit.errors import UndecidedError
 from tcircuit.model.circuit import Circuit
+from tcircuit.prove.checker.registers import own_literals
 from tcircuit.prove.equivalence import BUDGETS
 from tcircuit.prove.sequential.frames import Frames
 from tcircuit.prove.sequential.system import ONES, ROWS, System
@@ -24,8 +25,7 @@ def equal_registers(circuit: Circuit, effort: str) -> list[int]:
     """For each register, a literal that it always equals: its own, a constant, or that of an earlier one that has its
     own. Together they hold at the start, and each step keeps them. What the effort does not settle is given up.
     """
-    own = range(2 * len(circuit.inputs) + 2, 2 * circuit.first_gate, 2)
-    if not own:
+    if not (own := own_literals(circuit)):
         return []
     progress.advance("matching registers")
     system = System(circuit, own)
@@ -33,7 +33,7 @@ def equal_registers(circuit: Circuit, effort: str) -> list[int]:
         classes = Classes(system, system.nexts, Budget(BUDGETS[effort] // 2))
         classes.settle(1)
     except UndecidedError:
-        return list(own)
+        return own
     return classes.read(own)
 
 
