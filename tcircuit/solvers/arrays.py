@@ -4,7 +4,7 @@ A subclass of `Record` declares a NumPy structured type, and tells mypy its fiel
 `Point.new()` is one record and `Point.zeros(8)` an array of them. Kernels write `point.x`, and Python `point["x"]`.
 """
 
-from typing import Any, ClassVar, Protocol, Self, TypeVar, cast, overload
+from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ INT64, INT32, INT16 = (cast(int, np.dtype(name)) for name in ("i8", "i4", "i2"))
 FLOAT64 = cast(float, np.dtype("f8"))
 Element = TypeVar("Element", covariant=True)
 Number = TypeVar("Number", bound=np.generic)
+Array = TypeVar("Array")
+Matrix = Annotated[Array, "of two dimensions"]  # in what a kernel is given, any other array has one
 
 
 class Records(Protocol[Element]):

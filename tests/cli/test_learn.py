@@ -143,7 +143,7 @@ def test_explain_wraps_a_long_formula_in_place_of_cutting_it(cli):
 def test_homework_loads_nothing_heavy():
     program = (
         "import sys; from tcircuit.cli import main; main(['learn', 'a xor b']); main(['explain', 'a xor b']);"
-        "sys.exit(str({'numba', 'highspy', 'matplotlib', 'networkx'} & set(sys.modules)))"
+        "sys.exit(str({'llvmlite', 'highspy', 'matplotlib', 'networkx'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == "set()\n"
 

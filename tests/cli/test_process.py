@@ -56,7 +56,7 @@ def test_a_small_formula_loads_no_heavy_library():
     code = "import sys; from tcircuit.cli import main; main(['compile', 'a xor b']); print(*sys.modules)"
     out = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "Proved on all 4 rows" in out
-    assert not {"numba", "highspy", "pysat", "networkx", "rich", "graphviz", "matplotlib"} & set(out.split())
+    assert not {"llvmlite", "highspy", "pysat", "networkx", "rich", "graphviz", "matplotlib"} & set(out.split())
 
 
 def test_a_crash_is_never_taken_for_the_answer_no():

@@ -171,7 +171,7 @@ def test_memory_does_not_grow_with_the_rows():
 def test_evaluating_and_saving_load_nothing_heavy(tmp_path):
     script = (
         "import pickle, sys; network = pickle.load(sys.stdin.buffer); network.evaluate([[0, 1]]); "
-        "network.save('n.json'); print(sys.modules.keys() & {'numba', 'networkx', 'graphviz', 'highspy'})"
+        "network.save('n.json'); print(sys.modules.keys() & {'llvmlite', 'networkx', 'graphviz', 'highspy'})"
     )
     done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(XOR), cwd=tmp_path, capture_output=True)
     assert done.stdout.strip() == b"set()"

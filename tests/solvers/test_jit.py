@@ -1,6 +1,5 @@
-"""The kernel cache when it is damaged, and kernels when compiling is turned off."""
+"""Building, caching and calling kernels, and kernels when compiling is turned off."""
 
-import importlib
 import os
 import subprocess
 import sys
@@ -11,45 +10,92 @@ import numpy as np
 import pytest
 
 import tcircuit
-from tcircuit.solvers import jit
 from tcircuit.solvers.arrays import INT64, Record
-from tcircuit.solvers.interpreted import interpreted
+from tcircuit.solvers.jit import building, loading
+from tcircuit.solvers.jit.interpreted import interpreted
+from tcircuit.synth.compact.core.levels import _fill_levels
 
 DAMAGE = {
     "empty": lambda data: b"",
     "cut short": lambda data: data[: len(data) // 2],
     "zeroed inside": lambda data: data[: len(data) // 4] + bytes(len(data) // 4) + data[len(data) // 4 * 2 :],
 }
+SMALL_KERNEL = """
+import numpy as np
+from tcircuit import progress
+from tcircuit.solvers.arrays import Int64Array
+from tcircuit.solvers.jit import kernel
+
+@kernel
+def peek(values: Int64Array, place: int) -> int:
+    return 3 * values[place]
+
+class Listener:
+    announce = print
+    def advance(self, stage, done, total): pass
+
+def main(place):
+    with progress.listening(Listener()):
+        print(peek(np.arange(4)[:2], place))
+"""
 
 
 @pytest.fixture
-def load(monkeypatch, tmp_path):
-    """Defines one small kernel afresh, as a new process would, with a cache of its own."""
-    (tmp_path / "small_kernel.py").write_text("def triple(x):\n    return 3 * x\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(jit, "_cache_folder", lambda module: tmp_path / "cache")
-    yield lambda: jit.kernel(importlib.import_module("small_kernel").triple)
-    del sys.modules["small_kernel"]
+def start(tmp_path):
+    """Starts a process that calls one small kernel, with a cache of its own."""
+    (tmp_path / "small").mkdir()
+    (tmp_path / "small/__init__.py").touch()
+    (tmp_path / "small/peek.py").write_text(SMALL_KERNEL)
+    root = str(Path(tcircuit.__file__).parents[1])
+    usual = {"NUMBA_CACHE_DIR": "cache", "NUMBA_BOUNDSCHECK": "0", "PYTHONPATH": root, "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def start(place, **variables):
+        command, pipe = [sys.executable, "-c", f"from small.peek import main; main({place})"], subprocess.PIPE
+        environment = os.environ | usual | variables
+        return subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=pipe, stderr=pipe, text=True)
+
+    return start
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def said(process):
+    return "".join(process.communicate())
+
+
+def test_processes_share_one_build_which_an_edit_or_bounds_checks_outdate(start, tmp_path):
+    first, second = sorted(map(said, [start(1), start(1)]))
+    assert first == "3\n" and second.startswith("Compiling") and second.endswith("kept for later runs.\n3\n")
+    assert said(start(2)) == "6\n"
+    assert all("IndexError" in said(start(place, NUMBA_BOUNDSCHECK="1")) for place in (2, -1))
+    (tmp_path / "small/peek.py").write_text(SMALL_KERNEL.replace("3 *", "5 *"))
+    assert said(start(1)).endswith("\n5\n")
+
+
+def test_kernels_run_without_a_cache(start, tmp_path):
+    (tmp_path / "cache").touch()
+    assert said(start(1)).endswith("no writable cache to keep them.\n3\n")
+
+
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_file_is_rebuilt(load, tmp_path, suffix, damage):
-    assert load()(2) == 6
-    [path] = tmp_path.rglob(f"*.{suffix}")
-    path.write_bytes(DAMAGE[damage](path.read_bytes()))
-    for hits in (0, 1):
-        triple = load()
-        assert (triple(5), triple.stats.cache_hits.total()) == (15, hits)
+def test_a_damaged_file_is_not_loaded(monkeypatch, tmp_path, damage):
+    monkeypatch.setattr(loading, "_file", lambda package: tmp_path / package)
+    monkeypatch.setattr(loading, "_built", {})
+    loading.keep("package", code := bytes(range(256)))
+    loading._built.clear()
+    assert loading.cached("package") == code
+    (tmp_path / "package").write_bytes(DAMAGE[damage]((tmp_path / "package").read_bytes()))
+    assert loading.cached("package") is None
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_file_that_cannot_be_replaced_is_done_without(load, tmp_path, suffix):
-    load()(2)
-    [path] = tmp_path.rglob(f"*.{suffix}")
-    path.unlink()
-    path.mkdir()
-    assert load()(5) == 15
+def test_one_build_covers_every_kernel():
+    files = [file for file in Path(tcircuit.__file__).parent.rglob("*.py") if "@kernel" in file.read_text().split()]
+    assert sum(len(loading.kernel_modules(package)) for package in building._packages("tcircuit")) == len(files) > 10
+
+
+@pytest.mark.parametrize("terms", [np.zeros((2, 2), "i4"), np.zeros(4, "i8"), np.zeros((2, 4), "i8")[:, :2]])
+def test_an_array_of_another_layout_is_refused(terms):
+    zeros = np.zeros(3, np.int64)
+    with pytest.raises(TypeError, match="in C order"):
+        _fill_levels(zeros, terms, zeros[:2], zeros[:2])
 
 
 def test_an_interpreted_kernel_computes_in_64_bits():
@@ -82,18 +128,3 @@ def test_the_optimiser_gives_the_same_network_without_compiling():
         for flag in "01"
     )
     assert compiled == by_python != b"[]\n"
-
-
-def test_a_run_with_bounds_checks_loads_no_unchecked_code(tmp_path):
-    (tmp_path / "peek.py").write_text(
-        "import numpy as np\nfrom tcircuit.solvers.jit import kernel\n\n"
-        "@kernel\ndef peek(values):\n    return values[2]\n\npeek(np.zeros(4)[:2])\n"
-    )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": str(Path(tcircuit.__file__).parents[1])}
-    unchecked, checked = (
-        subprocess.run(
-            [sys.executable, tmp_path / "peek.py"], env=environment | {"NUMBA_BOUNDSCHECK": flag}, capture_output=True
-        )
-        for flag in "01"
-    )
-    assert unchecked.returncode == 0 and b"IndexError" in checked.stderr

@@ -6,14 +6,14 @@ so looking for the next mistake costs one comparison an example and no dot produ
 
 import numpy as np
 
-from tcircuit.solvers.arrays import Int32Array, Int64Array
+from tcircuit.solvers.arrays import Int32Array, Int64Array, Matrix
 from tcircuit.solvers.jit import kernel
 
 _BLOCK = 128  # examples whose signs are gathered at once, since late epochs have a mistake in few blocks
 
 
 @kernel
-def run_epochs(gram: Int32Array, slack: Int32Array, times: Int64Array, mistakes: Int32Array, most: int) -> int:
+def run_epochs(gram: Matrix[Int32Array], slack: Int32Array, times: Int64Array, mistakes: Int32Array, most: int) -> int:
     """Run until an epoch is clean, `mistakes` is full or `most` updates are made. Returns the number of epochs."""
     for epoch in range(len(mistakes)):
         made = 0

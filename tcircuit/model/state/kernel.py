@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tcircuit.solvers.arrays import Matrix
 from tcircuit.solvers.jit import inner, kernel
 
 Ints = NDArray[np.int64]
@@ -15,7 +16,7 @@ class Gates(NamedTuple):
     """Gate g adds `constants[g]` to its terms, masks the sum, and fires if that reaches `thresholds[g]`."""
 
     starts: Ints  # gate g has `terms[starts[g]:starts[g + 1]]`
-    terms: Ints  # a line for each wire: its node and its weight
+    terms: Matrix[Ints]  # a line for each wire: its node and its weight
     constants: Ints
     masks: Ints  # 1 for an XOR, which sees only the lowest bit of its sum, and else all ones
     thresholds: Ints
@@ -23,7 +24,7 @@ class Gates(NamedTuple):
 
 @kernel
 def run_steps(
-    gates: Gates, rows: Values, state: Values, nexts: Ints, wanted: Ints, values: Values, result: Values
+    gates: Gates, rows: Matrix[Values], state: Values, nexts: Ints, wanted: Ints, values: Values, result: Matrix[Values]
 ) -> None:
     """A line of `result` gets the literals `wanted` for each line of `rows`. `values` has room for every node."""
     inputs = rows.shape[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from tcircuit.errors import ProofError
 from tcircuit.prove.checker.steps import BOUND, DEFINE, DIGITS, MOST_LEMMAS, REWRITE, SUBSTITUTE, TIGHTEN
-from tcircuit.solvers.arrays import INT64, Int64Array, Record, Records, array_field
+from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records, array_field
 from tcircuit.solvers.jit import inner, kernel
 
 UNKNOWN = -1
@@ -252,7 +252,7 @@ def _propagate(facts: Facts, signal: int) -> bool:
 
 
 @kernel
-def sort_cones(facts: Facts, roots: Int64Array, numbers: Int64Array, stack: Int64Array) -> int:
+def sort_cones(facts: Facts, roots: Int64Array, numbers: Int64Array, stack: Matrix[Int64Array]) -> int:
     """Number the gates that the roots read, each after its sources. Returns the next number, or -1 on a cycle.
 
     `numbers` comes with -1 for every gate and holds -2 for those on the stack, whose rows are (signal, terms done).

@@ -6,6 +6,7 @@ from itertools import cycle
 from tcircuit.model.netlist import Netlist
 from tcircuit.synth import effort
 from tcircuit.synth.compact.core.editor import Context
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.resubstitution.inversion import polarise
 from tcircuit.synth.compact.resubstitution.passes import reduce_area
 from tcircuit.synth.objective import Rank
@@ -14,9 +15,7 @@ _HOT, _COLD = 0.55, 0.1  # temperatures, in area
 _ROUNDS, _HEAT = 12, 0.25  # of the search for polarities after each pass, which starts from good ones
 
 
-def improved(
-    netlist: Netlist, context: Context, settings: effort.PassSettings, work: int, depth: int | None
-) -> Netlist:
+def improved(netlist: Netlist, context: Context, settings: PassSettings, work: int, depth: int | None) -> Netlist:
     """One pass of resubstitution, and then the polarities that suit its gates."""
     return polarise(reduce_area(netlist, context, settings, work, depth), context, _ROUNDS, _HEAT)
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.model.tables import Ints
+from tcircuit.solvers.arrays import Matrix
 from tcircuit.solvers.jit import inner, kernel
 
 Floats = NDArray[np.float32]
@@ -27,14 +28,14 @@ _STEEPEST, _QUANTA = np.float32(1000), np.float32(64)  # with up to 2^14 rows, a
 class Learner(NamedTuple):
     """The signals are those that are given, the first of them always 1, then the code bits, and then the units."""
 
-    signals: Floats  # by signal and row
-    weights: Floats  # by unit and signal
-    readable: NDArray[np.bool_]  # likewise
-    targets: Floats  # by unit and row; 0 where the unit is free
-    prices: Floats  # likewise: what an error costs, which rises for as long as it lasts
+    signals: Matrix[Floats]  # by signal and row
+    weights: Matrix[Floats]  # by unit and signal
+    readable: Matrix[NDArray[np.bool_]]  # likewise
+    targets: Matrix[Floats]  # by unit and row; 0 where the unit is free
+    prices: Matrix[Floats]  # likewise: what an error costs, which rises for as long as it lasts
     bits: Ints  # by unit: the code bit that it is the next value of, or -1
-    codes: Floats  # by bit and state; only the sign is the code
-    distances: Ints  # by two states: in how many ways they are told apart, which must not fall to 0
+    codes: Matrix[Floats]  # by bit and state; only the sign is the code
+    distances: Matrix[Ints]  # by two states: in how many ways they are told apart, which must not fall to 0
     present: Ints  # by row
     following: Ints
 
@@ -42,16 +43,16 @@ class Learner(NamedTuple):
 class Scratch(NamedTuple):
     """All 0 at the start. A *slope* is the gradient of the loss."""
 
-    sums: Floats  # by unit and row
-    spreads: Floats
-    slopes: Floats  # by signal and row
-    spread_slopes: Floats  # likewise, of a signal's turning from a value to either
-    own: Floats  # by row, for one unit: the slopes of its sum, and then those of its spread
+    sums: Matrix[Floats]  # by unit and row
+    spreads: Matrix[Floats]
+    slopes: Matrix[Floats]  # by signal and row
+    spread_slopes: Matrix[Floats]  # likewise, of a signal's turning from a value to either
+    own: Matrix[Floats]  # by row, for one unit: the slopes of its sum, and then those of its spread
     gradient: Floats  # by signal, for one unit
-    momenta: Floats  # by unit and signal
+    momenta: Matrix[Floats]  # by unit and signal
     scales: Floats  # by unit
     code_slopes: Floats  # by state, for one bit
-    code_scales: Floats  # by bit and state
+    code_scales: Matrix[Floats]  # by bit and state
 
 
 @kernel

@@ -18,9 +18,9 @@ from tcircuit.prove.checker.structure import same_structure
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.arithmetic.adders import find_adders
 from tcircuit.synth.compact.core.editor import Context
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.mapping.mapper import map_cuts
 from tcircuit.synth.compact.resubstitution.passes import reduce_area
-from tcircuit.synth.effort import PassSettings
 from tcircuit.synth.gates import mirror
 from tcircuit.synth.objective import Objective
 

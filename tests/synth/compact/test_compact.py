@@ -187,7 +187,7 @@ def test_every_process_writes_the_same_bytes(tmp_path):
     assert (tmp_path / "first.json").read_bytes() == (tmp_path / "second.json").read_bytes()
 
 
-def test_small_inputs_and_single_gates_never_load_numba():
+def test_small_inputs_and_single_gates_never_load_kernels():
     script = """if True:
         import sys, tcircuit
         names = [f"x{k}" for k in range(1001)]
@@ -195,7 +195,7 @@ def test_small_inputs_and_single_gates_never_load_numba():
             network = tcircuit.compile(formula)
             assert network.size.units == 1 and network.provenance.fewest
         tcircuit.compile("s = a xor b xor c; carry = maj(a, b, c)", shape="compact")
-        assert "numba" not in sys.modules
+        assert "llvmlite" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -76,7 +76,7 @@ for count, tables in [(2, [6]), (3, [0x96, 0xE8]), (3, [0xCA, 0x81, 0x16]), (4, 
     builder = CircuitBuilder("abcd"[:count])
     outputs = [(f"y{k}", builder.table(list(builder.literals.values()), table)) for k, table in enumerate(tables)]
     assert all(shape.synthesize(builder.build(outputs), options.Options()) for shape in (functional, two_level))
-assert not {"highspy", "pysat", "numba"} & set(sys.modules)
+assert not {"highspy", "pysat", "llvmlite"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.model.netlist import Netlist
-from tcircuit.solvers.arrays import INT64, Int64Array, Record, Records, UInt8Array
+from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records, UInt8Array
 from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.edits import add_term
@@ -74,7 +74,7 @@ def _classify(editor: Editor, rounds: int) -> tuple[NDArray[np.intp], UInt8Array
 
 
 @kernel
-def _hash_patterns(words: Int64Array, phases: UInt8Array, hashes: Int64Array) -> None:
+def _hash_patterns(words: Matrix[Int64Array], phases: UInt8Array, hashes: Int64Array) -> None:
     for signal in range(len(words)):
         flip, mixed = 0x0101010101010101 * np.int64(phases[signal]), hashes[signal]
         for k in range(0, PATTERNS // 8, 8):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tcircuit.model.netlist import NETLIST_MAX_FANIN
-from tcircuit.solvers.arrays import INT32, INT64, Int64Array, Record, Records, UInt8Array, array_field
+from tcircuit.solvers.arrays import INT32, INT64, Int64Array, Matrix, Record, Records, UInt8Array, array_field
 from tcircuit.solvers.jit import inner, kernel
 
 NONE = -1
@@ -55,7 +55,7 @@ class Graph(NamedTuple):
     state: State
     signals: Records[Node]
     edges: Records[Edge]
-    patterns: UInt8Array  # [signal, p] is its value, 0 or 1, on input pattern p
+    patterns: Matrix[UInt8Array]  # [signal, p] is its value, 0 or 1, on input pattern p
     log: Int64Array  # steps that the checker has yet to see
 
 

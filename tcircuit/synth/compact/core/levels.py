@@ -3,7 +3,7 @@
 import numpy as np
 
 from tcircuit.model.netlist import Netlist
-from tcircuit.solvers.arrays import Int64Array
+from tcircuit.solvers.arrays import Int64Array, Matrix
 from tcircuit.solvers.jit import kernel
 
 
@@ -19,7 +19,7 @@ def depth_of(netlist: Netlist) -> int:
 
 
 @kernel
-def _fill_levels(starts: Int64Array, terms: Int64Array, depths: Int64Array, heights: Int64Array) -> None:
+def _fill_levels(starts: Int64Array, terms: Matrix[Int64Array], depths: Int64Array, heights: Int64Array) -> None:
     for signal in range(len(depths)):
         for t in range(starts[signal], starts[signal + 1]):
             depths[signal] = max(depths[signal], depths[terms[t, 0]] + 1)

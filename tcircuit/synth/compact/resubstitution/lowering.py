@@ -15,12 +15,12 @@ from tcircuit.synth.compact.core.graph import (
 )
 from tcircuit.synth.compact.core.levels import levels
 from tcircuit.synth.compact.core.proving import substitute, tighten
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.core.simulation import looks_tight
 from tcircuit.synth.compact.resubstitution.collapsing import collapse_into
 from tcircuit.synth.compact.resubstitution.divisors import lowest_rank
 from tcircuit.synth.compact.resubstitution.passes import prepare
 from tcircuit.synth.compact.resubstitution.resubstitute import Resubstitution, resubstitute
-from tcircuit.synth.effort import PassSettings
 
 _DEPTH_WINDOW, _DEPTH_CONFLICTS = 100, 100  # to prove a fanin tight for the sake of depth
 _DEPTH_EDITS, _DEPTH_FANIN = 32, 256  # a layer is not worth more fanins collapsed, or a wider gate

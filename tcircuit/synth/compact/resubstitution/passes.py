@@ -8,11 +8,11 @@ import numpy as np
 from tcircuit.model.netlist import Netlist
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.levels import levels
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.resubstitution.divisors import Divisors
 from tcircuit.synth.compact.resubstitution.extraction import extract_units
 from tcircuit.synth.compact.resubstitution.removal import remove_units
 from tcircuit.synth.compact.resubstitution.resubstitute import Resubstitution, Task
-from tcircuit.synth.effort import PassSettings
 
 _SPACING = 1 << 12  # between the ranks of two layers, when the depth is free
 _SPARE_LAYERS = 2  # that a pass may then add
@@ -45,6 +45,5 @@ def prepare(editor: Editor, settings: PassSettings, budget: int = 0, may_lower: 
     editor.simulate()
     context, divisors, task = editor.context, Divisors.new(), Task.new()
     divisors["may_lower"], task["budget"] = may_lower, budget
-    record = np.array([settings], np.dtype(list(PassSettings.__annotations__.items()), align=True))[0]
-    record["area_per_unit"] = min(settings.area_per_unit, int(context.objective.wires_per_unit))
-    return Resubstitution(context.solver, context.lp, divisors, task, record)
+    settings = settings._replace(area_per_unit=min(settings.area_per_unit, int(context.objective.wires_per_unit)))
+    return Resubstitution(context.solver, context.lp, divisors, task, settings)

@@ -5,7 +5,7 @@ A target with few fanouts may also change wherever they cannot tell, on its obse
 replaced by a new signal, and it is those fanouts that are proved unchanged.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,10 @@ from tcircuit.synth.compact.core.graph import (
     weight_of,
 )
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, SATISFIED, Solver, forget
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.core.simplex import ROWS, Simplex, separate, start
 from tcircuit.synth.compact.core.simulation import add_pattern, simulate_gate, simulate_sum
 from tcircuit.synth.compact.resubstitution.divisors import Divisors, choose_divisors, lower_fanins
-
-if TYPE_CHECKING:  # or a change to any effort would compile the kernels again
-    from tcircuit.synth.effort import PassSettings
 
 _FANOUTS, _ODC_FANOUTS = 128, 8  # the most that a unit may have to be removed, and to have its don't-cares used
 _COST_RISE, _COST_NOISE = 1 / 128, 4  # later divisors are further away, and cost the linear program a little more
@@ -55,7 +53,7 @@ class Resubstitution(NamedTuple):
     lp: Simplex
     divisors: Divisors
     task: Task
-    settings: "PassSettings"
+    settings: PassSettings
 
 
 @inner
@@ -130,7 +128,7 @@ def list_fanouts(graph: Graph, task: Task, signal: int) -> bool:
 
 
 @inner
-def _find_odc_fanouts(graph: Graph, task: Task, settings: "PassSettings") -> None:
+def _find_odc_fanouts(graph: Graph, task: Task, settings: PassSettings) -> None:
     """List the target's fanouts if they are few and narrow enough for ODCs, and rank it as high as they allow."""
     node = graph.signals[task.target]
     has_odcs = not node.outputs and node.refs <= settings.odc_fanouts

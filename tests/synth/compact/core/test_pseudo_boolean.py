@@ -7,36 +7,11 @@ from random import Random
 
 import numpy as np
 import pytest
+from kernels.solvers import add, ask, start
 from pysat.solvers import Cadical195
 
-from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.core import pseudo_boolean as pb
 from tcircuit.synth.compact.core.graph import NONE, PATTERNS, Edge, Graph, Node, State
-
-
-@kernel
-def start(solver, variables):
-    pb.clear(solver)
-    for v in range(variables):
-        pb.add_variable(solver, v + 1, v & 1)
-
-
-@kernel
-def add(solver, terms, bound):
-    pb.begin_constraint(solver, 0)
-    for k in range(len(terms)):
-        pb.add_literal(solver, terms[k, 0], terms[k, 1])
-    pb.end_constraint(solver, bound)
-
-
-@kernel
-def ask(solver, graph, assumed, conflicts, kept):
-    graph.state.log = 0
-    if assumed != NONE:
-        pb.assign(solver, assumed, NONE)
-    outcome = pb.solve(solver, graph, conflicts)
-    pb.forget(solver, kept)
-    return outcome
 
 
 def loaded(variables, constraints):

@@ -5,18 +5,10 @@ from collections import Counter
 import highspy
 import numpy as np
 import pytest
+from kernels.solvers import solve
 
-from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.core import simplex
 from tcircuit.synth.compact.core.graph import State
-
-
-@kernel
-def solve(lp, state, rows, is_new):
-    if is_new:
-        simplex.start(lp)
-    lp.rows = rows
-    return simplex.separate(lp, state)
 
 
 def loaded(values, labels, costs, max_weight=1 << 20):
