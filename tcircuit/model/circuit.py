@@ -8,12 +8,13 @@ A *table* is an int whose bit r is the value on row r. Rows count up with the fi
 """
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property, reduce
+from itertools import islice
 from operator import and_, or_, xor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,11 @@ from tcircuit.model.state import Clock, Latch, Register, suffixed
 if TYPE_CHECKING:
     from tcircuit.model.state.machine import Machine
 
+Item = TypeVar("Item")
+
 FALSE, TRUE = 0, 1
 _MINTERMS_SPELLED_OUT = 256  # a table with more true rows becomes a decision diagram
+_BATCH = 512  # gates that are simulated between two rounds of freeing values
 
 
 class Gate(IntEnum):
@@ -138,33 +142,33 @@ class Circuit:
 
     def gates(self) -> Iterable[tuple[int, int, list[int]]]:
         """Each gate's node, kind and fanin literals, in order."""
-        starts, fanins = self.starts.tolist(), self.fanins.tolist()
-        for g, kind in enumerate(self.kinds.tolist()):
-            yield self.first_gate + g, kind, fanins[starts[g] : starts[g + 1]]
+        nodes = range(self.first_gate, self.first_gate + len(self.kinds))
+        return zip(nodes, self.kinds.tolist(), pieces(self.fanins.tolist(), self.starts), strict=True)
 
     def simulate(self, columns: Sequence[int], rows: int, literals: Sequence[int]) -> list[int]:
         """The values of `literals` on `rows` rows at once. Bit r of `columns[i]` is node i + 1 on row r."""
         ones = (1 << rows) - 1
         values = [0, *columns]
-        readers = np.bincount(self.fanins >> 1, minlength=self.first_gate + len(self.kinds)).tolist()
-        for literal in literals:
-            readers[literal >> 1] += 1
-        for node, kind, fanins in self.gates():
-            operands = [values[f >> 1] ^ ones if f & 1 else values[f >> 1] for f in fanins]
-            if kind == Gate.THRESHOLD:
-                value = simulate_threshold(operands, *self.thresholds[node - self.first_gate], ones)
-            elif kind == Gate.XOR:
-                value = reduce(xor, operands, 0)
-            elif kind in (Gate.OR, Gate.NOR):
-                value = reduce(or_, operands, 0)
-            else:
-                value = reduce(and_, operands, ones)
-            values.append(value ^ ones if kind in (Gate.NAND, Gate.NOR, Gate.NOT) else value)
-            for f in fanins:  # a value that nothing will read again is freed
-                readers[f >> 1] -= 1
-                if not readers[f >> 1]:
-                    values[f >> 1] = 0
+        gates = iter(self.gates())
+        for freed in self._last_read_by_batch(literals):
+            for node, kind, fanins in islice(gates, _BATCH):
+                if len(fanins) == 2 and not kind:  # an AND, as nearly every gate of a large circuit is
+                    a, b = values[fanins[0] >> 1], values[fanins[1] >> 1]
+                    values.append((a ^ ones if fanins[0] & 1 else a) & (b ^ ones if fanins[1] & 1 else b))
+                else:
+                    operands = [values[f >> 1] ^ ones if f & 1 else values[f >> 1] for f in fanins]
+                    values.append(_simulate_gate(kind, operands, self.thresholds.get(node - self.first_gate), ones))
+            for node in freed.tolist():
+                values[node] = 0
         return [values[f >> 1] ^ ones if f & 1 else values[f >> 1] for f in literals]
+
+    def _last_read_by_batch(self, kept: Sequence[int]) -> list[NDArray[np.intp]]:
+        """For each batch of gates, the nodes whose values may then be freed, since nothing will read them again."""
+        batches, last = len(self.kinds) // _BATCH + 1, np.zeros(self.first_gate + len(self.kinds), np.int64)
+        last[self.first_gate :] = np.arange(len(self.kinds)) // _BATCH
+        np.maximum.at(last, self.fanins >> 1, np.repeat(last[self.first_gate :], np.diff(self.starts)))
+        last[np.array(kept, np.int64) >> 1] = batches
+        return np.split(np.argsort(last), np.bincount(last, minlength=batches).cumsum()[:batches])[:batches]
 
     def tables(self) -> list[tuple[int, int]]:
         """Per output, the table of its true rows and that of its false rows. Rows in neither are don't-cares."""
@@ -172,6 +176,12 @@ class Circuit:
         values = self.simulate(input_tables(len(self.inputs)), rows, self.drivers + self.dont_cares)
         pairs = zip(values[: len(self.outputs)], values[len(self.outputs) :], strict=True)
         return [(on & ~free, (on | free) ^ ((1 << rows) - 1)) for on, free in pairs]
+
+
+def pieces(items: list[Item], starts: NDArray[np.int64]) -> Iterator[list[Item]]:
+    """The items from each start to the next."""
+    bounds = starts.tolist()
+    return map(items.__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def remapped(literals: Iterable[int], moved: Sequence[int] | Mapping[int, int]) -> list[int]:
@@ -188,6 +198,15 @@ def input_tables(count: int) -> list[int]:
     return tables
 
 
+def _simulate_gate(kind: int, operands: list[int], numbers: tuple[Sequence[int], int] | None, ones: int) -> int:
+    if numbers:
+        return simulate_threshold(operands, *numbers, ones)
+    if kind == Gate.XOR:
+        return reduce(xor, operands, 0)
+    value = reduce(or_, operands, 0) if kind in (Gate.OR, Gate.NOR) else reduce(and_, operands, ones)
+    return value if kind in (Gate.AND, Gate.OR) else value ^ ones
+
+
 def simulate_threshold(operands: Sequence[int], weights: Sequence[int], threshold: int, ones: int) -> int:
     """The rows on which a weighted sum reaches `threshold`, by an adder that works on every row at once."""
     threshold -= sum(w for w in weights if w < 0)
@@ -197,9 +216,11 @@ def simulate_threshold(operands: Sequence[int], weights: Sequence[int], threshol
     for operand, weight in zip(operands, weights, strict=True):
         addend, rest, carry, k = operand ^ ones if weight < 0 else operand, abs(weight), 0, 0
         while rest or carry:
-            bit = addend if rest & 1 else 0
-            half = digits[k] ^ bit
-            digits[k], carry = half ^ carry, digits[k] & bit | half & carry
+            if rest & 1:
+                half = digits[k] ^ addend
+                digits[k], carry = half ^ carry, digits[k] & addend | half & carry
+            elif carry:
+                digits[k], carry = digits[k] ^ carry, digits[k] & carry
             rest, k = rest >> 1, k + 1
     reached = ones
     for k, digit in enumerate(digits):

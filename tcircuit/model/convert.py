@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from tcircuit.model.circuit import Circuit, CircuitBuilder
+import numpy as np
+
+from tcircuit.model.circuit import FALSE, Circuit, CircuitBuilder, Gate, pieces
 from tcircuit.model.netlist import Netlist
 from tcircuit.model.network import Network
 
@@ -12,10 +14,7 @@ def as_circuit(source: Circuit | Network | Netlist) -> Circuit:
     if isinstance(source, Circuit):
         return source
     if isinstance(source, Netlist):
-        builder = CircuitBuilder(f"x{k}" for k in range(source.inputs))
-        for terms, threshold in source.gates():
-            builder.threshold([2 * s for s, _ in terms], [weight for _, weight in terms], threshold)
-        return builder.build((f"y{k}", literal) for k, literal in enumerate(source.outputs.tolist()))
+        return _of_netlist(source)
     if source.timing:
         from tcircuit.model.state.ticks import stepwise
 
@@ -31,3 +30,18 @@ def as_circuit(source: Circuit | Network | Netlist) -> Circuit:
     options = (source.compiler or {}).get("options")  # a network from a function on integers gives numbers too
     read_with = {"widths": options["widths"]} if isinstance(options, dict) and "widths" in options else {}
     return replace(circuit, clock=source.clock, latches=source.latches, read_with=read_with)
+
+
+def _of_netlist(netlist: Netlist) -> Circuit:
+    starts, drivers = netlist.starts[netlist.inputs + 1 :], tuple(netlist.outputs.tolist())
+    weights = map(tuple, pieces(netlist.terms[:, 1].tolist(), starts))
+    return Circuit(
+        inputs=tuple(f"x{k}" for k in range(netlist.inputs)),
+        outputs=tuple(f"y{k}" for k in range(len(drivers))),
+        drivers=drivers,
+        dont_cares=(FALSE,) * len(drivers),
+        kinds=np.full(netlist.units, Gate.THRESHOLD, np.uint8),
+        starts=starts,
+        fanins=2 * netlist.terms[:, 0].astype(np.int32),
+        thresholds=dict(enumerate(zip(weights, netlist.thresholds[netlist.inputs + 1 :].tolist(), strict=True))),
+    )

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.model.certificate import Certificate
+from tcircuit.model.circuit import pieces
 from tcircuit.model.order import node_supports
 
 NETLIST_MAX_WEIGHT = 1 << 24  # in magnitude
@@ -75,10 +76,13 @@ class Netlist(NamedTuple):
 
     def gates(self) -> Iterable[tuple[list[tuple[int, int]], int]]:
         """The terms and threshold of each gate, in order."""
-        starts, terms = self.starts.tolist(), list(zip(*self.terms.T.tolist(), strict=True))
-        for signal, threshold in enumerate(self.thresholds.tolist()[self.inputs + 1 :], self.inputs + 1):
-            yield terms[starts[signal] : starts[signal + 1]], threshold
+        terms, first = list(zip(*self.terms.T.tolist(), strict=True)), self.inputs + 1
+        return zip(pieces(terms, self.starts[first:]), self.thresholds[first:].tolist(), strict=True)
+
+    def fanins(self) -> list[list[int]]:
+        """By signal, its sources. The constant and the inputs have none."""
+        return list(pieces(self.terms[:, 0].tolist(), self.starts))
 
     def supports(self) -> list[int]:
         """By signal, a mask with bit k set if its cone holds the input that is signal k."""
-        return node_supports(self.inputs, ([source for source, _ in terms] for terms, _ in self.gates()))
+        return node_supports(self.inputs, self.fanins()[self.inputs + 1 :])

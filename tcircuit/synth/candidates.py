@@ -75,7 +75,7 @@ def gate_for_gate(problem: Problem) -> list[Candidate]:
 
 def as_written(problem: Problem) -> list[Candidate]:
     draft, _ = mirror(problem.circuit, inverters=False)
-    return [Candidate(draft, draft.size(), _needs_its_one_unit(problem.circuit, draft), Certificate("gates"))]
+    return [Candidate(draft, size := draft.size(), _needs_its_one_unit(problem.circuit, size), Certificate("gates"))]
 
 
 def by_function(problem: Problem) -> list[Candidate]:
@@ -168,8 +168,8 @@ def optimised(problem: Problem) -> list[Candidate]:
     candidates = []
     for netlist in netlists:
         draft, certificate = Draft.from_netlist(netlist), netlist.certificate or Certificate("rows")  # from a seed
-        fewest = _needs_its_one_unit(circuit, draft)
-        candidates.append(Candidate(draft, draft.size(), fewest, certificate, netlist=netlist))
+        fewest = _needs_its_one_unit(circuit, size := draft.size())
+        candidates.append(Candidate(draft, size, fewest, certificate, netlist=netlist))
     return candidates
 
 
@@ -182,12 +182,12 @@ def _digits(draft: Draft) -> int:
     return sum(weight.bit_count() for weights, _ in draft.units for weight in weights.values())
 
 
-def _needs_its_one_unit(circuit: Circuit, draft: Draft) -> bool:
+def _needs_its_one_unit(circuit: Circuit, size: DraftSize) -> bool:
     """Whether a draft is one unit, and neither a constant nor a copy of an input would do in its place."""
     from tcircuit.prove.checker.forms import normalise
 
-    if any(circuit.dont_cares) or len(units := draft.settled()[0].units) != 1:
+    if any(circuit.dont_cares) or size.units != 1:
         return False
-    weights, threshold = units[0]
+    weights, threshold = size.gates[0]
     form, _ = normalise(Gate.THRESHOLD, [2 * node for node in weights], (list(weights.values()), threshold))
     return form is not None and not sum(form.weights[1:]) < form.threshold <= form.weights[0]

@@ -10,7 +10,6 @@ from itertools import count
 from tcircuit.model.circuit import Circuit, remapped
 from tcircuit.model.netlist import Inequality, Netlist, at_least
 from tcircuit.model.network import Network, Output, Size, Unit
-from tcircuit.model.order import fanin_cone
 
 
 def negated(weights: Mapping[int, int], threshold: int) -> Inequality:
@@ -31,6 +30,10 @@ class Draft:
 
     @staticmethod
     def from_netlist(netlist: Netlist) -> "Draft":
+        units = [(dict(terms), threshold) for terms, threshold in netlist.gates()]
+        wires = [len(weights) for weights, _ in units]
+        if all(wires) and sum(wires) == len(netlist.terms) and netlist.terms.all():  # so `add` would change nothing
+            return Draft(netlist.inputs, units, netlist.outputs.tolist())
         draft, moved = Draft(netlist.inputs), [2 * node for node in range(netlist.inputs + 1)]
         for terms, threshold in netlist.gates():
             moved.append(draft.add([(moved[source], weight) for source, weight in terms], threshold))
@@ -61,17 +64,22 @@ class Draft:
         where that would deepen the network, an inverted twin.
         """
         first = self.inputs + 1
-        live = fanin_cone((out >> 1 for out in self.outputs), lambda n: self.units[n - first][0] if n >= first else ())
-        wanted = set(self.outputs)
+        wanted, live, changed = set(self.outputs), {literal >> 1 for literal in self.outputs}, set[int]()
+        for node in reversed(range(first, first + len(self.units))):
+            live.update(self.units[node - first][0] if node in live else ())
         result, moved = Draft(self.inputs), [2 * node for node in range(first)]
-        for node, (weights, threshold) in enumerate(self.units, first):
-            terms = [(moved[source], weight) for source, weight in weights.items()]
+        for node, unit in enumerate(self.units, first):
+            is_inverted = 2 * node + 1 in wanted and 2 * node not in wanted
+            weights, threshold = negated(*unit) if is_inverted else unit
             if node not in live:
                 moved.append(0)
-            elif 2 * node + 1 in wanted and 2 * node not in wanted:
-                moved.append(result.add([(s, -w) for s, w in terms], 1 - threshold) ^ 1)
+            elif weights and changed.isdisjoint(weights):
+                result.units.append((weights, threshold))
+                moved.append(2 * (self.inputs + len(result.units)) ^ is_inverted)
             else:
-                moved.append(result.add(terms, threshold))
+                moved.append(result.add([(moved[s], w) for s, w in weights.items()], threshold) ^ is_inverted)
+            if moved[node] != 2 * node:
+                changed.add(node)
         levels = result.levels()
         deepest = max(levels)
         inverses: dict[int, int] = {}

@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tcircuit.model.certificate import Certificate
 from tcircuit.model.circuit import FALSE, TRUE, Circuit, Gate, remapped
@@ -16,11 +18,15 @@ _MOST_TOTAL = 64 * NETLIST_MAX_WEIGHT  # of a gate that stays whole: whatever th
 
 def elaborate(circuit: Circuit, max_weight: int = NETLIST_MAX_WEIGHT, max_fanin: int = NETLIST_MAX_FANIN) -> Netlist:
     """Two-input ANDs for everything except the threshold gates that are within the limits, which stay."""
-    gates = _Gates(len(circuit.inputs))
+    gates, certificate = _Gates(len(circuit.inputs)), Certificate("steps", (max_weight, max_fanin))
+    if (circuit.kinds == Gate.AND).all() and (np.diff(circuit.starts) == 2).all():
+        pairs = np.sort(circuit.fanins.reshape(-1, 2))
+        if ((pairs[:, 0] > TRUE) & (pairs[:, 0] >> 1 != pairs[:, 1] >> 1)).all():  # so each gate stays as it is
+            return gates.and_graph(pairs).netlist(circuit.drivers, certificate)
     moved = [2 * node for node in range(circuit.first_gate)]
     for node, kind, fanins in circuit.gates():
         literals = remapped(fanins, moved)
-        if len(literals) == 2 and kind == Gate.AND:  # nearly every gate of a large circuit
+        if len(literals) == 2 and kind == Gate.AND:
             moved.append(gates.both(min(literals), max(literals)))
         elif kind == Gate.THRESHOLD:
             terms, threshold = positive(literals, *circuit.thresholds[node - circuit.first_gate])
@@ -32,7 +38,7 @@ def elaborate(circuit: Circuit, max_weight: int = NETLIST_MAX_WEIGHT, max_fanin:
             moved.append(_tree(gates.either, literals, FALSE) ^ (kind == Gate.NOR))
         else:
             moved.append(_tree(gates.both, literals, TRUE) ^ (kind != Gate.AND))
-    return gates.netlist(remapped(circuit.drivers, moved), Certificate("steps", (max_weight, max_fanin)))
+    return gates.netlist(remapped(circuit.drivers, moved), certificate)
 
 
 def _tree(combine: Callable[[int, int], int], literals: list[int], empty: int) -> int:
@@ -58,6 +64,13 @@ class _Gates:
         terms = np.column_stack([literals >> 1, np.where(literals & 1, -weights, weights)])
         thresholds, tight = self._thresholds - np.diff(taken), np.zeros(len(self._thresholds), np.bool_)
         return Netlist(self._inputs, starts, terms, thresholds, tight, np.array(outputs, np.int64), certificate)
+
+    def and_graph(self, pairs: NDArray[np.int32]) -> Self:
+        """An AND for each pair of literals, as the only gates."""
+        self._terms = np.dstack([pairs, np.ones_like(pairs)]).ravel().tolist()
+        self._starts += range(2, 2 * len(pairs) + 1, 2)
+        self._thresholds += [2] * len(pairs)
+        return self
 
     def _add(self, terms: Iterable[int], threshold: int) -> int:
         self._terms += terms

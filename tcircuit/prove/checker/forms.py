@@ -67,12 +67,13 @@ def _threshold(terms: dict[int, int], threshold: int) -> tuple[Form | None, int]
         return None, min(terms)
     negated = int(threshold < dual or (threshold == dual and min(terms) & 1))
     veto = min(threshold, dual)  # false literals of this weight turn the form off, so none need weigh more
-    capped = {literal ^ negated: min(weight, veto) for literal, weight in terms.items()}
+    capped = {literal ^ negated: weight if weight < veto else veto for literal, weight in terms.items()}
     terms, threshold = _lowest_terms(capped, sum(capped.values()) - veto + 1)
-    order = sorted(terms, key=lambda literal: (-terms[literal], literal))
-    return Form(tuple(order), tuple(terms[literal] for literal in order), threshold), negated
+    order = sorted(sorted(terms), key=terms.__getitem__, reverse=True)
+    return Form(tuple(order), tuple(map(terms.__getitem__, order)), threshold), negated
 
 
 def _lowest_terms(terms: dict[int, int], threshold: int) -> tuple[dict[int, int], int]:
-    divisor = gcd(*terms.values()) or 1
+    if (divisor := gcd(*terms.values())) <= 1:
+        return terms, threshold
     return {literal: weight // divisor for literal, weight in terms.items()}, -(-threshold // divisor)

@@ -1,6 +1,7 @@
 """Proof that two circuits have the same gates, apart from names, inversions, copies and unread gates."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from tcircuit.model.circuit import Circuit, Gate, remapped
 from tcircuit.prove.checker.forms import Form, Forms, normalise
@@ -20,6 +21,7 @@ class SharedGates:
     def __init__(self, inputs: int) -> None:
         self._first_gate = inputs + 1
         self._literals: dict[Form, int] = {}
+        self._spelled: dict[tuple[int, ...], int] = {}  # threshold gates as written, so that none is normalised twice
 
     @property
     def forms(self) -> Forms:
@@ -32,8 +34,13 @@ class SharedGates:
             literals = remapped(fanins, moved)
             if kind == Gate.XOR:
                 moved.append(self._parity(literals or [0]))
+            elif numbers := circuit.thresholds.get(node - self._first_gate):
+                spelling = numbers[1], *chain(*sorted(zip(literals, numbers[0], strict=True)))
+                if spelling not in self._spelled:
+                    self._spelled[spelling] = self._literal(*normalise(kind, literals, numbers))
+                moved.append(self._spelled[spelling])
             else:
-                moved.append(self._literal(*normalise(kind, literals, circuit.thresholds.get(node - self._first_gate))))
+                moved.append(self._literal(*normalise(kind, literals)))
         return remapped(wanted, moved)
 
     def _literal(self, form: Form | None, negated: int) -> int:
