@@ -8,7 +8,7 @@ from tcircuit.model.netlist import Netlist
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact.aig.factoring import factored
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
-from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic, allows_adders
+from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
 from tcircuit.synth.compact.core.editor import Context
 from tcircuit.synth.compact.layers.chains import cut_chains
 from tcircuit.synth.compact.mapping.mapper import map_cuts
@@ -37,7 +37,7 @@ class Starts:
 
     def compact(self) -> Iterator[Netlist]:
         for number, aig in enumerate(self.aigs):
-            yield from (found := arithmetic.compact(self._is_small) if (arithmetic := self._arithmetic(number)) else [])
+            yield from (found := self._arithmetic(number).compact(self._is_small))
             if self._is_small or not found:
                 yield map_cuts(aig, self._context)
 
@@ -45,8 +45,7 @@ class Starts:
         """Netlists that are aimed at a depth. With 0 they are as shallow as can be."""
         for number, aig in enumerate(self.aigs):
             yield map_cuts(aig, self._context, depth)
-            if arithmetic := self._arithmetic(number):
-                yield from arithmetic.shallow(depth)
+            yield from self._arithmetic(number).shallow(depth)
         if self._effort.restructures:
             from tcircuit.synth.compact.aig.restructure import balanced, can_restructure
 
@@ -59,7 +58,7 @@ class Starts:
         if (blocks := cut_chains(self.aigs[0], self._context)) is None:
             return
         yield map_cuts(blocks, self._context, 0)
-        if not (arithmetic := self._arithmetic(0)) or (words := arithmetic.unmapped()) is None:
+        if (words := (arithmetic := self._arithmetic(0)).unmapped()) is None:
             return
         if (blocks := cut_chains(words, self._context)) is not None:
             yield arithmetic.mapped(blocks, 0)
@@ -79,10 +78,8 @@ class Starts:
     def _adopted(self, aig: Netlist, other: Netlist) -> Netlist:
         return adopt(aig, other, self._context, _ADOPTING * self._effort.sweep_per_gate)
 
-    def _arithmetic(self, number: int) -> Arithmetic | None:
+    def _arithmetic(self, number: int) -> Arithmetic:
         """That of one of the AIGs, which is looked for only once."""
-        if not allows_adders(self._context):
-            return None
         if number not in self._found:
             self._found[number] = Arithmetic(self._circuit, self.aigs[number], self._context)
         return self._found[number]

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil
 
-from tcircuit.model.netlist import NETLIST_MAX_FANIN, all_of
+from tcircuit.model.netlist import NETLIST_MAX_FANIN, Inequality, all_of
 from tcircuit.prove.checker.polynomial import MOST_FACTORS, ONE
 from tcircuit.prove.checker.steps import Expansion, Word
 from tcircuit.synth.compact.arithmetic.builder import Builder
 from tcircuit.synth.compact.arithmetic.expansion import WordSum
+from tcircuit.synth.compact.arithmetic.splitting import fanin_with_copies, is_sum
 from tcircuit.synth.compact.arithmetic.stages import Heights, Stage, plan_carries, plan_sum
 from tcircuit.synth.compact.arithmetic.sums import Columns, add_in_turn, add_stages, columns_of
 
@@ -78,12 +78,18 @@ def compact_designs(found: WordSum, max_weight: int, max_fanin: int) -> list[Des
             designs.append(replace(plain, stages=carries.stages))
     for design in designs:
         builder, word = design.build(_UNUSED)
-        gates = [builder.gates[signal][0] for signal in builder.cone(design.replacements(word).values())]
-        heaviest = max((abs(weight) for weights in gates for weight in weights.values()), default=0)
-        with_copies = (sum(ceil(abs(weight) / max_weight) for weight in weights.values()) for weights in gates)
-        if heaviest <= max(2, max_weight) and max(with_copies, default=0) <= max_fanin:
+        gates = [builder.gates[signal] for signal in builder.cone(design.replacements(word).values())]
+        if all(_fits(gate, max_weight, max_fanin) for gate in gates):
             design.gain = found.saving - len(gates)
     return [design for design in designs if design.gain > _LEAST_GAIN]
+
+
+def _fits(gate: Inequality, max_weight: int, max_fanin: int) -> bool:
+    """A weight of 2 may be shared with a copy, and an adder's sum may be split."""
+    weights = gate[0].values()
+    heaviest = max(map(abs, weights), default=0)
+    fanin = len(weights) if heaviest <= max_weight else fanin_with_copies(weights, max_weight)
+    return (heaviest <= max(2, max_weight) and fanin <= max_fanin) or is_sum(gate)
 
 
 def shallow_design(found: WordSum, layers: int, max_weight: int, max_fanin: int) -> Design | None:

@@ -15,6 +15,7 @@ from tcircuit.model.netlist import Inequality, at_least
 from tcircuit.prove.checker.cases import MOST_VALUES
 from tcircuit.synth.compact.arithmetic.builder import Builder
 from tcircuit.synth.compact.arithmetic.lookahead import Schedule, Terms, look_ahead, schedule
+from tcircuit.synth.compact.arithmetic.splitting import MAJORITY_FANIN
 
 _MOST_VALUES = MOST_VALUES // 8  # in the proof of one carry, which then takes some hundredths of a second
 
@@ -69,6 +70,8 @@ def lay_out(
         return None
     units = sum(steps[carry] for carry in carries.layers) + _lookahead_units(carries, limits)
     tight, widest = sum(2 << place <= steps[-1] for place in top), steps[-1] * bool(top)
+    if widest > limits.max_fanin:
+        return None
     sizes = [[1] * (len(segment) - 1) for segment in segments]
     for k, count in wanted.items():
         width, ready = len(segments[k]), max(carries.layers.get(k, 0), carries.layers.get(k + 1, 0))
@@ -79,8 +82,11 @@ def lay_out(
         read = sum(((1 << size) - 1) * limits.copies(1 << width - above) for size, above in inner)
         read += steps[k + 1] * limits.copies(1 << width)
         units, tight = units + read - steps[k + 1], tight + min(count, width - layers)
-        widest = max(widest, steps[k] + sum(heights[cuts[k] : cuts[k + 1]]) + read)
-    return Layout(cuts, sizes, carries, units, tight, widest) if widest <= limits.max_fanin else None
+        addends = steps[k] + sum(heights[cuts[k] : cuts[k + 1]])
+        if addends + read > limits.max_fanin and (width > 1 or addends > min(MAJORITY_FANIN, limits.max_fanin)):
+            return None  # but the sum of one adder can be split
+        widest = max(widest, addends + read)
+    return Layout(cuts, sizes, carries, units, tight, widest)
 
 
 def _heads(

@@ -10,6 +10,7 @@ from tcircuit.synth.compact.arithmetic.comparators import ripple_comparisons
 from tcircuit.synth.compact.arithmetic.copies import share_weights
 from tcircuit.synth.compact.arithmetic.equalities import rebuild_equalities
 from tcircuit.synth.compact.arithmetic.expansion import Reach
+from tcircuit.synth.compact.arithmetic.splitting import SUM_FANIN, split_adders
 from tcircuit.synth.compact.arithmetic.votes import rebuild_votes
 from tcircuit.synth.compact.arithmetic.words import rebuild_words
 from tcircuit.synth.compact.core.editor import Context
@@ -18,11 +19,6 @@ from tcircuit.synth.compact.mapping.mapper import map_cuts
 
 _DEPTH_TRIES = 4  # at the layers that each word may take
 _GATES_PER_ADDER = 100  # in a large graph, fewer adders than one in so many gates would hardly save a unit
-
-
-def allows_adders(context: Context) -> bool:
-    """A full adder's sum reads three bits and the carry, or with weights of 1 two copies of the carry."""
-    return context.max_fanin >= 4 + (context.max_weight < 2)
 
 
 class Arithmetic:
@@ -69,6 +65,8 @@ class Arithmetic:
     def mapped(self, netlist: Netlist, depth: int | None) -> Netlist:
         """Only the user's limit is worth copies. The context's may be far below the source's own threshold gates."""
         max_weight = self._context.objective.weight_limit(NETLIST_MAX_WEIGHT)
+        if (split := split_adders(netlist, self._context)) is not netlist:
+            netlist = self._swept(split)
         return share_weights(map_cuts(netlist, self._context, depth), max_weight)
 
     def _has_words(self, fewest_adders: int) -> bool:
@@ -79,8 +77,9 @@ class Arithmetic:
         return rebuild_equalities(rebuild_votes(self._circuit, words, self._context), self._context)
 
     def _swept(self, netlist: Netlist) -> Netlist:
-        """Without its buffers, also in gates that are too heavy until `share_weights` has run."""
-        context, limit = self._context, self._context.max_weight
-        context.max_weight = max(limit, int(abs(netlist.terms[:, 1]).max(initial=0)))
-        swept, context.max_weight = sweep(netlist, context, 0), limit
+        """Without its buffers, also in gates that are beyond the limits until they are `mapped`."""
+        context, limits = self._context, (self._context.max_weight, self._context.max_fanin)
+        context.max_weight = max(context.max_weight, int(abs(netlist.terms[:, 1]).max(initial=0)))
+        context.max_fanin = max(context.max_fanin, SUM_FANIN)
+        swept, (context.max_weight, context.max_fanin) = sweep(netlist, context, 0), limits
         return swept

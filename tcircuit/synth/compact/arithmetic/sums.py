@@ -35,7 +35,7 @@ def add_stages(builder: Builder, columns: Columns, stages: Sequence[Stage]) -> N
 def add_in_turn(builder: Builder, columns: Columns, max_weight: int, max_fanin: int, breaks: Set[int]) -> list[int]:
     """The literals of the digits, lowest first. No block spans a column in `breaks` and the one below.
 
-    The limits must allow a full adder: a weight of 2 and a fan-in of 4.
+    A full adder is built whatever the limits.
     """
     for lowest, column in enumerate(columns):
         while len(column) > 1:

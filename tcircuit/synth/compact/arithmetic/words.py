@@ -11,6 +11,7 @@ from tcircuit.prove.checker.polynomial import ONE
 from tcircuit.prove.checker.steps import Expansion, Word, words_step
 from tcircuit.synth.compact.arithmetic.design import PROOF_ONLY_WEIGHT, Design, compact_designs, shallow_design
 from tcircuit.synth.compact.arithmetic.expansion import BITS, Reach, Rewriter, WordSum
+from tcircuit.synth.compact.arithmetic.splitting import MAJORITY_FANIN
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -27,7 +28,7 @@ def rebuild_words(netlist: Netlist, context: Context, reach: Reach, layers: int 
     """The digits that were rebuilt come back as buffers. With `layers`, each sum takes so many, or as few as it can."""
     editor = Editor(netlist, context)
     view, proposals = find_relations(editor), Proposals(editor)
-    limits = context.max_weight, context.max_fanin
+    limits = context.max_weight, max(context.max_fanin, MAJORITY_FANIN)
     if layers is None:
         designs = _choose_words(view, limits, reach)
     else:  # a sum is worth finding even if the limits leave it no smaller

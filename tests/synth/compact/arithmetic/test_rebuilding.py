@@ -139,5 +139,25 @@ def test_a_sum_that_feeds_its_own_higher_columns_makes_no_loop():
 @pytest.mark.parametrize("seed", range(8))
 def test_any_datapath_is_proved(seed):
     rng = Random(seed)
-    limits = {"max_weight": rng.choice([1, 3, 255]), "max_fanin": rng.choice([None, 8])}
+    limits = {"max_weight": rng.choice([1, 3, 255]), "max_fanin": rng.choice([None, 8, 3, 2])}
     assert all(size.units for size in sizes(circuits.datapath(24, rng), 12, **limits))
+
+
+@pytest.mark.parametrize(
+    ("circuit", "max_fanin", "max_weight", "units"),
+    [
+        (circuits.adder(32), 3, 1, 96),
+        (circuits.prefix_adder(16), 4, 1, 48),
+        (circuits.prefix_adder(16), 3, 2, 47),
+        (circuits.prefix_adder(16), 2, 1, 108),
+        (circuits.multiplier(6), 3, 1, 126),
+        (circuits.parity(33), 3, 1, 48),
+        (circuits.tree_comparator(16), 3, 1, 16),
+    ],
+)
+def test_adders_are_split_for_a_small_fan_in(circuit, max_fanin, max_weight, units):
+    assert min(size.units for size in sizes(circuit, None, max_fanin=max_fanin, max_weight=max_weight)) <= units
+
+
+def test_majorities_look_ahead():
+    assert fewest_units(circuits.adder(32), 9, max_fanin=3, max_weight=1) <= 262
