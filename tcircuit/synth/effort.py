@@ -76,7 +76,7 @@ class OptimiserEffort(NamedTuple):
     per_gate: int
     sweep_per_gate: int  # beyond which SAT sweeping tries only small windows
     opening: tuple[PassSettings, ...] = _OPENING
-    restructures: bool = True  # with aigverse
+    restructures: bool = True  # by collapsing, and for depth by balancing
     small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest
     patience: int = 0  # work for each unit, without a gain, before perturbation ends
     windows: int = 0  # that are resynthesised,

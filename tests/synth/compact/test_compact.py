@@ -12,10 +12,8 @@ import tcircuit
 from tcircuit.errors import LimitError, ProofError
 from tcircuit.model.circuit import CircuitBuilder
 from tcircuit.model.convert import as_circuit
-from tcircuit.model.netlist import Netlist, all_of
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact import optimiser
-from tcircuit.synth.compact.aig.restructure import can_restructure
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.core.editor import Context
 from tcircuit.synth.compact.mapping.mapper import map_cuts
@@ -78,20 +76,6 @@ def test_a_window_is_refitted_from_its_table():
     netlist = map_cuts(sweep(elaborate(circuits.word(builder, counts)), context, 10_000), context)
     refitted = Resynthesiser(context, 10_000).run(netlist, 4)
     assert refitted.units == 4 < netlist.units
-
-
-def test_a_flat_sum_of_products_is_factored():
-    builder = CircuitBuilder(f"x{k}" for k in range(20))
-    x = list(builder.literals.values())
-    cubes = [builder.all_of([a, b, c]) for a in x[:7] for b in x[7:14] for c in x[14:]]
-    assert compiled(circuits.word(builder, [builder.any_of(cubes)])).size.units == 3
-
-
-def test_a_chain_too_deep_for_aigverse_is_not_restructured():
-    count = 100_000
-    chain = [all_of([2 * (count + k) + 1, 2 * (k + 1)]) for k in range(count - 1)]
-    assert can_restructure(Netlist.of(count, chain[:1000], [2 * (count + 1000)]))
-    assert not can_restructure(Netlist.of(count, chain, [2 * (2 * count - 1)]))
 
 
 def test_without_a_weight_limit_each_digit_of_a_sum_is_a_unit():

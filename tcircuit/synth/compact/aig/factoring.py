@@ -1,101 +1,227 @@
-"""Algebraic factoring of the sums of products in a circuit (Brayton's quick factor). Sweeping proves the result."""
+"""Extracts the divisors that covers share, best first, until none saves a gate.
 
-from collections import Counter
-from collections.abc import Generator
-from itertools import chain
+A cover is proved again after every few changes to its cubes. To compare it with the end result would be far harder.
+"""
 
-from tcircuit.model.circuit import Circuit, CircuitBuilder, Gate, remapped
+from typing import NamedTuple
 
-Product = frozenset[int]  # of literals
-Sop = list[Product]  # a sum of products, or cover
-_MOST_CUBES = 2000  # in one cover, since factoring takes quadratic time
+import numpy as np
 
+from tcircuit.model.netlist import Netlist
+from tcircuit.solvers.arrays import INT64, Int64Array, Record, Records
+from tcircuit.solvers.jit import inner, kernel
+from tcircuit.synth.compact.aig.ands import add_operand, begin_and, define_and, flatten, is_and, literal_of, split
+from tcircuit.synth.compact.aig.divisors import BITS, Cube, Divisors, best_divisor, count_cube, difference, new_divisors
+from tcircuit.synth.compact.aig.sweep import sweep
+from tcircuit.synth.compact.core.editor import Context, Editor
+from tcircuit.synth.compact.core.edits import define
+from tcircuit.synth.compact.core.graph import Graph, fanin_edges, should_pause
+from tcircuit.synth.compact.core.proving import load_gate, open_window, rewrite_in_window
+from tcircuit.synth.compact.core.pseudo_boolean import Solver
 
-def factored(circuit: Circuit) -> Circuit | None:
-    """The same function, or None if there was nothing to factor."""
-    builder = CircuitBuilder(circuit.inputs)
-    moved = [2 * node for node in range(circuit.first_gate)]
-    products: dict[int, Product] = {}  # by an AND gate's literal
-    is_changed = False
-    for node, kind, fanins in circuit.gates():
-        literals = remapped(fanins, moved)
-        if kind == Gate.NOT:
-            moved.append(literals[0] ^ 1)
-        elif kind == Gate.THRESHOLD:
-            moved.append(builder.threshold(literals, *circuit.thresholds[node - circuit.first_gate]))
-        elif kind in (Gate.OR, Gate.NOR) and 2 < len(literals) <= _MOST_CUBES and products.keys() & literals:
-            cover = _without_contained([products.get(literal, Product([literal])) for literal in literals])
-            moved.append(_build(builder, cover) ^ (kind == Gate.NOR))
-            is_changed = True
-        else:
-            moved.append(builder.gate(Gate(kind), literals))
-            if kind == Gate.AND:
-                products[moved[-1]] = Product(literals)
-    return builder.build(zip(circuit.outputs, remapped(circuit.drivers, moved), strict=True)) if is_changed else None
+_CHANGES, _CONFLICTS = 12, 1000  # in one proof
+_WORK_PER_LITERAL = 10_000
+_WORTH_REPEATING = 0.7  # of the gates are left. A very long cover is cut up, and its divisors do not all fit at once
+_MASK = (1 << BITS) - 1
 
 
-def _without_contained(cover: Sop) -> Sop:
-    kept: Sop = []
-    for cube in sorted(cover, key=len):
-        if not any(map(cube.issuperset, kept)):
-            kept.append(cube)
-    return kept
+class _Use(Record):
+    cube = next = INT64  # a cube that has had a literal, and the use of it before. Entry 0 stands for none
 
 
-def _build(builder: CircuitBuilder, cover: Sop) -> int:
-    """The literal of a factored cover. `_factor` runs on an explicit stack, since factors may nest deeply."""
-    stack, literal = [_factor(builder, cover)], None
+class _Task(Record):
+    a = b = INT64  # the divisor that is being extracted
+    first = literal = INT64  # the first of its gates, and the literal of the last
+    use = is_negated = INT64  # the next use to look at: of a literal of `a`, and then of its negation
+    uses = budget = INT64
+
+
+class _Extraction(NamedTuple):
+    task: _Task
+    divisors: Divisors
+    uses: Records[_Use]
+    latest: Int64Array  # by literal, its last use
+
+
+def factor(netlist: Netlist, context: Context, allowance: int) -> Netlist:
+    """Its ANDs may be of any width. Those of the result have two inputs, and are swept with this allowance."""
     while True:
-        try:
-            part = next(stack[-1]) if literal is None else stack[-1].send(literal)
-        except StopIteration as finished:
-            stack.pop()
-            literal = int(finished.value)
-            if not stack:
-                return literal
-        else:
-            stack.append(_factor(builder, part))
-            literal = None
+        before, netlist = netlist.units, sweep(_factored_once(netlist, context), context, 0)
+        if netlist.units >= _WORTH_REPEATING * before:
+            return sweep(netlist, context, allowance) if allowance else netlist
 
 
-def _factor(builder: CircuitBuilder, cover: Sop) -> Generator[Sop, int, int]:
-    """Yields the covers whose literals it needs, and returns its own."""
-    terms = []
-    while kernel := _kernel(cover):
-        quotient = _quotient(cover, kernel)
-        if len(quotient) > 1:
-            quotient = _cube_free(quotient)
-            kernel = _quotient(cover, quotient)
-        if len(quotient) == 1 or Product.intersection(*kernel):
-            literal, _ = _commonest(cover, quotient[0] if len(quotient) == 1 else Product.intersection(*kernel))
-            sharing = [cube for cube in cover if literal in cube]
-            quotient, kernel = [Product.intersection(*sharing)], _cube_free(sharing)
-        terms.append(builder.all_of([(yield quotient), (yield kernel)]))
-        covered = {a | b for a in quotient for b in kernel}
-        cover = [cube for cube in cover if cube not in covered]
-    return builder.any_of(terms + [builder.all_of(sorted(cube)) for cube in cover])
+def _factored_once(netlist: Netlist, context: Context) -> Netlist:
+    editor, is_cover = Editor(netlist, context), np.zeros(netlist.signals, np.int64)
+    editor.run("factoring", flatten, netlist.units, context.solver, is_cover)
+    cubes, literals = _list_cubes(editor.graph, is_cover, new_divisors(0, 0))
+    if (most := 2 * (netlist.signals + 3 * literals)) <= _MASK:
+        divisors, uses = new_divisors(cubes, literals), _Use.zeros(2 * literals + cubes + 1)
+        extraction = _Extraction(_Task.new(), divisors, uses, np.zeros(most, np.int64))
+        extraction.task["budget"] = _WORK_PER_LITERAL * literals
+        _list_cubes(editor.graph, is_cover, divisors)
+        editor.run("factoring", _extract, cubes + 1, context.solver, extraction)
+        context.work += int(divisors.counts["work"])
+    editor.run("factoring", split, signals := int(editor.graph.state["signals"]), context.solver, signals)
+    return editor.finish()
 
 
-def _commonest(cover: Sop, among: Product | None = None) -> tuple[int, int]:
-    """The literal in the most cubes, and their number."""
-    counts = Counter(chain.from_iterable(cover))
-    return min(((k, counts[k]) for k in among or counts), key=lambda pair: (-pair[1], pair[0]), default=(0, 0))
+@kernel
+def _list_cubes(graph: Graph, is_cover: Int64Array, divisors: Divisors) -> tuple[int, int]:
+    """Count the cubes and their literals, and fill them in if there is room."""
+    cubes = literals = 0
+    for cover in range(len(is_cover)):
+        if not (is_cover[cover] and graph.signals[cover].refs and is_and(graph, cover)):
+            continue
+        first = cubes
+        for e in fanin_edges(graph, cover):
+            fanin = graph.edges[e].fanin
+            is_product = fanin > graph.state.inputs and not is_cover[fanin]
+            count = graph.signals[fanin].count if is_product else 1
+            if len(divisors.cubes):
+                cube = divisors.cubes[cubes]
+                cube.cover, cube.first, cube.last = cover, first, first + graph.signals[cover].count
+                cube.start, cube.literal = literals, literal_of(graph, e) ^ 1
+                for k in range(count):
+                    literal = literal_of(graph, graph.signals[fanin].start + k) if is_product else cube.literal
+                    _insert(divisors.literals, cube, literal)
+            cubes, literals = cubes + 1, literals + count
+    return cubes, literals
 
 
-def _cube_free(cover: Sop) -> Sop:
-    common = Product.intersection(*cover)
-    return [cube - common for cube in cover]
+@inner
+def _insert(literals: Int64Array, cube: Cube, literal: int) -> None:
+    k = cube.start + cube.count
+    while k > cube.start and literals[k - 1] > literal:
+        literals[k], k = literals[k - 1], k - 1
+    literals[k], cube.count = literal, cube.count + 1
 
 
-def _kernel(cover: Sop) -> Sop:
-    """A divisor in which no literal repeats, or nothing if that holds of the cover itself."""
-    kernel: Sop = []
-    while (found := _commonest(kernel or cover))[1] > 1:
-        kernel = _cube_free([cube for cube in kernel or cover if found[0] in cube])
-    return kernel
+@kernel
+def _extract(graph: Graph, done: int, solver: Solver, extraction: _Extraction) -> int:
+    """Count each cube's divisors, and then, as one last step, extract them."""
+    task, divisors, _, latest = extraction
+    while not should_pause(graph):
+        work = divisors.counts.work
+        if work > task.budget:
+            return len(divisors.cubes) + 1
+        if done < len(divisors.cubes):
+            cube = divisors.cubes[done]
+            count_cube(divisors, cube, 1, done)
+            for k in range(cube.start, cube.start + cube.count):
+                _note_use(extraction, done, divisors.literals[k])
+            done += 1
+        elif task.use:
+            _divide_cover(graph, solver, extraction)
+        elif task.a and task.b <= _MASK and not task.is_negated:
+            task.use, task.is_negated = latest[task.a ^ 1], True
+        elif not _begin_divisor(graph, solver, extraction):
+            return done + 1
+        graph.state.pause -= divisors.counts.work - work
+    return done
 
 
-def _quotient(cover: Sop, divisor: Sop) -> Sop:
-    cubes, literals = set(cover), Product().union(*divisor)
-    rests = (cube - divisor[0] for cube in cover if cube >= divisor[0])
-    return [rest for rest in rests if not rest & literals and all(rest | part in cubes for part in divisor)]
+@inner
+def _note_use(extraction: _Extraction, cube: int, literal: int) -> None:
+    extraction.task.uses += 1
+    use = extraction.uses[extraction.task.uses]
+    use.cube, use.next, extraction.latest[literal] = cube, extraction.latest[literal], extraction.task.uses
+
+
+@inner
+def _begin_divisor(graph: Graph, solver: Solver, extraction: _Extraction) -> bool:
+    task = extraction.task
+    task.a, task.b = best_divisor(extraction.divisors)
+    if not task.a:
+        return False
+    open_window(solver, graph)
+    task.first, task.use, task.is_negated = graph.state.signals, extraction.latest[task.a & _MASK], False
+    a, b = _define_product(graph, solver, task.a), _define_product(graph, solver, task.b)
+    task.literal = define_and(graph, solver, a ^ 1, b ^ 1) ^ 1
+    return True
+
+
+@inner
+def _define_product(graph: Graph, solver: Solver, packed: int) -> int:
+    literal = packed & _MASK
+    for shift in (BITS, 2 * BITS):
+        if packed >> shift:
+            literal = define_and(graph, solver, literal, packed >> shift & _MASK)
+    return literal
+
+
+@inner
+def _divide_cover(graph: Graph, solver: Solver, extraction: _Extraction) -> None:
+    """Divide the next few cubes that belong to one cover, and prove it anew."""
+    task, divisors, uses, _ = extraction
+    head, changes = divisors.cubes[uses[task.use].cube], 0
+    open_window(solver, graph)
+    while task.use and divisors.cubes[uses[task.use].cube].cover == head.cover and changes < _CHANGES:
+        changes += _divide_cube(graph, solver, extraction, uses[task.use].cube)
+        task.use = uses[task.use].next
+    if not changes:
+        return
+    for signal in range(task.first, (task.literal >> 1) + 1):
+        load_gate(solver, graph, signal)
+    load_gate(solver, graph, head.cover)
+    begin_and(graph)
+    for k in range(head.first, head.last):
+        if divisors.cubes[k].count and not add_operand(graph, divisors.cubes[k].literal ^ 1):
+            return
+    rewrite_in_window(solver, graph, head.cover, _CONFLICTS)
+
+
+@inner
+def _divide_cube(graph: Graph, solver: Solver, extraction: _Extraction, number: int) -> bool:
+    """Put the divisor in a cube, and drop the cube that it pairs with, if any. The old and new gates are loaded."""
+    task, divisors = extraction.task, extraction.divisors
+    cube, literals = divisors.cubes[number], divisors.literals
+    if task.is_negated:
+        found = 0
+        for k in range(cube.start, cube.start + cube.count):
+            found += _is_in(literals[k] ^ 1, task.a) or _is_in(literals[k] ^ 1, task.b)
+        if found < 2:
+            return False
+    elif not (cube.count and _drop_partner(graph, solver, extraction, cube)):
+        return False
+    _withdraw(graph, solver, divisors, cube)
+    count, cube.count = cube.count, 0
+    for k in range(cube.start, cube.start + count):
+        if not (_is_in(literals[k] ^ task.is_negated, task.a) or _is_in(literals[k] ^ task.is_negated, task.b)):
+            _insert(literals, cube, literals[k])
+    cube.literal = task.literal ^ task.is_negated
+    _insert(literals, cube, cube.literal)
+    _note_use(extraction, number, cube.literal)
+    count_cube(divisors, cube, 1, cube.last)
+    if cube.count > 1:
+        begin_and(graph)
+        for k in range(cube.start, cube.start + cube.count):
+            add_operand(graph, literals[k])
+        cube.literal = 2 * define(graph)
+        load_gate(solver, graph, cube.literal >> 1)
+    return True
+
+
+@inner
+def _is_in(literal: int, packed: int) -> bool:
+    return literal == packed & _MASK or literal == packed >> BITS & _MASK or literal == packed >> 2 * BITS
+
+
+@inner
+def _drop_partner(graph: Graph, solver: Solver, extraction: _Extraction, cube: Cube) -> bool:
+    task, divisors = extraction.task, extraction.divisors
+    divisors.counts.work += cube.last - cube.first
+    for k in range(cube.first, cube.last):
+        a, b, _ = difference(divisors, cube, divisors.cubes[k])
+        if a == task.a and b == task.b:
+            _withdraw(graph, solver, divisors, divisors.cubes[k])
+            divisors.cubes[k].count = 0
+            return True
+    return False
+
+
+@inner
+def _withdraw(graph: Graph, solver: Solver, divisors: Divisors, cube: Cube) -> None:
+    count_cube(divisors, cube, -1, cube.last)
+    if cube.count > 1 or cube.literal != divisors.literals[cube.start]:
+        load_gate(solver, graph, cube.literal >> 1)
