@@ -89,7 +89,7 @@ class Starts:
         """Starts of at most so many units that are made of multiplexers: the source's own, or its diagram's."""
         context, starts = self._context, []
         if shared := share_products(self.aigs[0], context):
-            found = Arithmetic(self._circuit, shared, context).compact(False) if has_arithmetic else []
+            found = Arithmetic(shared, context).compact(False) if has_arithmetic else []
             starts += found or [map_cuts(shared, context)]
         if self._collapsed and (graph := self._collapsed.multiplexers()):
             graph = sweep(graph, context, 0)
@@ -109,7 +109,7 @@ class Starts:
     @cached_property
     def _arithmetic(self) -> Arithmetic:
         """That of the first graph. Factoring hides more words than it shows."""
-        return Arithmetic(self._circuit, self.aigs[0], self._context)
+        return Arithmetic(self.aigs[0], self._context)
 
 
 def _has_covers(aig: Netlist) -> bool:

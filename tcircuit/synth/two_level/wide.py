@@ -33,6 +33,7 @@ _TIE_BREAK = 9973  # as the separator's, for many more inputs
 _FEW_UNITS = 3  # which no cover beats, if one unit does not do
 _MOST_INPUTS_LEARNED, _MOST_GUESSES = 128, 60
 _MOST_INPUTS_PROBED, _ROWS_PROBED = 2048, 64  # by flipping each input in turn
+_MOST_INPUTS_SWAPPED, _ROWS_SWAPPED = 256, 128  # with the first
 
 
 def synthesize(cone: Circuit, objective: Objective, effort: Effort, most_products: int) -> tuple[Draft, bool] | None:
@@ -134,7 +135,7 @@ def _guesses(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[Draft]:
 
 def _profiles(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[sums.Profile]:
     """Functions of one weighted sum that agree with the output on the random rows, and on one row for each sum."""
-    for weights in dict.fromkeys([tuple(_widest_gate(cone)[0]), (1,) * len(cone.inputs)]):
+    for weights in dict.fromkeys([tuple(_widest_gate(cone)[0]), (1,) * len(cone.inputs), _polarities(cone)]):
         if any(weights) and sum(map(abs, weights)) < _MOST_SUMS:
             lowest, totals = sum(weight for weight in weights if weight < 0), np.array(weights) @ rows
             examples, is_reached = _row_per_sum(weights)
@@ -143,6 +144,18 @@ def _profiles(cone: Circuit, rows: Bits, signs: tables.Ints) -> Iterator[sums.Pr
             profile[totals[signs != 0] - lowest] += (is_open[totals - lowest] * signs)[signs != 0]
             if profile.max() > 0 > profile.min() and not (profile[totals - lowest] * signs < 0).any():
                 yield sums.Profile(weights, lowest, profile)
+
+
+def _polarities(cone: Circuit) -> tuple[int, ...]:
+    """1 for each input that may trade values with the first, and -1 for the others: the weights, if it is symmetric."""
+    if not 1 < (count := len(cone.inputs)) <= _MOST_INPUTS_SWAPPED:
+        return ()
+    rows = np.repeat(np.random.default_rng(0).random((count, 1, _ROWS_SWAPPED)) < 0.5, count, axis=1)
+    signs = []
+    for value in (False, True):
+        rows[range(count), range(count)], rows[0] = not value, value
+        signs.append(_signs(cone, rows.reshape(count, -1)).reshape(count, -1))
+    return (1, *np.where((signs[0] * signs[1] < 0).any(1), -1, 1)[1:].tolist())
 
 
 def _row_per_sum(weights: Sequence[int]) -> tuple[Bits, Bits]:

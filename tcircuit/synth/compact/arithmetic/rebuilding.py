@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from tcircuit.model.circuit import Circuit
 from tcircuit.model.netlist import NETLIST_MAX_WEIGHT, Netlist
 from tcircuit.synth.compact.aig.sweep import sweep
-from tcircuit.synth.compact.arithmetic.adders import find_adders, ripple_carries
+from tcircuit.synth.compact.arithmetic.adders import find_adders
 from tcircuit.synth.compact.arithmetic.comparators import ripple_comparisons
 from tcircuit.synth.compact.arithmetic.copies import share_weights
 from tcircuit.synth.compact.arithmetic.equalities import rebuild_equalities
@@ -24,9 +23,9 @@ _GATES_PER_ADDER = 100  # in a large graph, fewer adders than one in so many gat
 class Arithmetic:
     """Its netlists come mapped, and their words are built for the limits that the context has at the time."""
 
-    def __init__(self, circuit: Circuit, aig: Netlist, context: Context) -> None:
-        self._circuit, self._gates, self._context = circuit, aig.units, context
-        adders = rebuild_votes(circuit, find_adders(ripple_carries(aig, context), context), context)
+    def __init__(self, aig: Netlist, context: Context) -> None:
+        self._gates, self._context = aig.units, context
+        adders = rebuild_votes(find_adders(aig, context), context)
         compared = ripple_comparisons(adders, context)
         self._has_comparisons = compared is not adders
         self._adders = self._swept(compared) if self._has_comparisons else adders
@@ -40,7 +39,8 @@ class Arithmetic:
             if is_small:  # netlists of one size are most likely the same
                 found = list({n.units: n for n in (adders, *found, self._words(Reach.SHARED, None))}.values())
         else:
-            found = [adders] if adders.units < self._gates else []
+            equalities = rebuild_equalities(adders, self._context)
+            found = [equalities] if equalities.units < self._gates else []
         return [self.mapped(netlist, None) for netlist in found]
 
     def shallow(self, depth: int) -> Iterator[Netlist]:
@@ -74,7 +74,7 @@ class Arithmetic:
 
     def _words(self, reach: Reach, layers: int | None) -> Netlist:
         words = self._swept(rebuild_words(self._adders, self._context, reach, layers))
-        return rebuild_equalities(rebuild_votes(self._circuit, words, self._context), self._context)
+        return rebuild_equalities(words, self._context)
 
     def _swept(self, netlist: Netlist) -> Netlist:
         """Without its buffers, also in gates that are beyond the limits until they are `mapped`."""

@@ -1,7 +1,7 @@
 """A netlist seen as linear relations between its signals, such as `sum = a + b + c - 2·carry`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,14 @@ from tcircuit.model.netlist import Inequality, Netlist
 from tcircuit.model.order import node_supports
 from tcircuit.model.tables import Bits
 from tcircuit.prove.checker.polynomial import ONE, Monomial, Rule, equation_rule, tight_rule
-from tcircuit.solvers.arrays import Int64Array
-from tcircuit.synth.compact.arithmetic.adders import is_carry, sum_gate
+from tcircuit.solvers.arrays import Int64Array, UInt8Array
+from tcircuit.synth.compact.arithmetic.adders import sum_gate
+from tcircuit.synth.compact.arithmetic.columns import is_carry
 from tcircuit.synth.compact.core.editor import Editor
 from tcircuit.synth.compact.core.levels import levels
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.resubstitution.passes import prepare
 from tcircuit.synth.compact.resubstitution.relations import relate_all
-from tcircuit.synth.effort import FINDING_RELATIONS
 
 _LOCAL_INPUTS = 7  # the most that a partial product reads, Booth-coded ones included
 _LOCAL_SHARE = 20  # terms for each local signal, at most, in a sum that is worth multiplying out
@@ -80,14 +81,17 @@ class RelationView:
         return sum_gate(signal, gate, gate[1] % 2) if is_carry(gate) else None
 
 
-def find_relations(editor: Editor) -> RelationView:
-    """Look for every signal's relation, and prove those found."""
+def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int, UInt8Array]) -> RelationView:
+    """Look for every signal's relation, and prove those found. If some have `patterns`, only for those."""
     netlist = editor.netlist
     order = np.argsort(levels(netlist)[0], kind="stable")
     ranks = editor.graph.signals["rank"][: netlist.signals] = np.argsort(order)
     is_open = ~netlist.tight & ~_is_comparison(netlist)
+    resub = prepare(editor, settings, may_lower=False)
+    if patterns:
+        editor.graph.patterns[list(patterns)] = list(patterns.values())
+        is_open &= np.isin(np.arange(netlist.signals), list(patterns))
     unknown, equations = order[(order > netlist.inputs) & is_open[order]], np.zeros(netlist.signals, np.int64)
-    resub = prepare(editor, FINDING_RELATIONS, may_lower=False)
     editor.run("finding sums", relate_all, len(unknown), resub, unknown, equations)
     relations: dict[int, tuple[int, Rule]] = {}
     for signal in np.flatnonzero(netlist.tight | (equations > 0)).tolist():

@@ -1,7 +1,7 @@
-"""Finds outputs that only compare the number of true inputs with a constant, and makes each of them one unit.
+"""Makes one unit of each signal that only compares the number of true literals with a constant.
 
-Simulation suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
-until it is a short sum of late signals, and a solver checks that the output compares that sum.
+`counts` suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
+until it is a short sum of late signals, and a solver checks that the signal compares that sum.
 """
 
 from collections import defaultdict
@@ -11,18 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcircuit.model.circuit import Circuit
 from tcircuit.model.netlist import NETLIST_MAX_WEIGHT, Inequality, Netlist
 from tcircuit.prove.checker.passes import Checker
-from tcircuit.prove.checker.steps import REWRITE, Expansion, encoded, sum_step
+from tcircuit.prove.checker.steps import REWRITE, Expansion, Proved, cases_step, encoded, sum_step
+from tcircuit.synth.compact.arithmetic.counts import guess_votes
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
+from tcircuit.synth.effort import FINDING_RELATIONS
 
 Equation = dict[int, Fraction]  # a sum that is 0, by signal; the constant is under signal 0
 
-_ORDERS = 8  # in which the inputs are turned on
-_LEAST_VOTERS = 8
+# A counter leaves out the carries that are never 1, and only a large window shows that they are not.
+_FAR_RELATIONS = FINDING_RELATIONS._replace(window=2000, conflicts=1000)
 _MOST_TERMS = 64  # in the short sum
 _MOST_WASTED = 200_000_000  # work on proofs that fail, each of which takes seconds
 
@@ -36,13 +37,21 @@ class _Comparison(NamedTuple):
     otherwise: int  # the signal that holds the output's value outside the range
 
 
-def rebuild_votes(circuit: Circuit, netlist: Netlist, context: Context) -> Netlist:
-    """The netlist is the circuit's, with its adders found."""
-    guesses = _guesses(circuit, netlist, context) if netlist.inputs <= context.max_fanin else {}
-    if not guesses:
-        return netlist
-    editor = Editor(netlist, context)
-    view, comparisons, wasted = find_relations(editor), [], 0
+def rebuild_votes(netlist: Netlist, context: Context) -> Netlist:
+    """The netlist has its adders found."""
+    for settings in (FINDING_RELATIONS, _FAR_RELATIONS):
+        guesses, patterns = guess_votes(netlist, context)
+        if not guesses:
+            break
+        editor = Editor(netlist, context)
+        netlist = _with_votes(editor, find_relations(editor, settings, patterns), guesses)
+    return netlist
+
+
+def _with_votes(editor: Editor, view: RelationView, guesses: dict[int, Inequality]) -> Netlist:
+    comparisons, wasted = [], 0
+    for signal in guesses:  # whose gates are about to change
+        view.relations.pop(signal, None)
     # Latest first: the proof of a vote that reads another needs that one's gate as it was.
     for output in sorted(guesses, key=view.ranks.__getitem__, reverse=True):
         before = editor.graph.state["work"]
@@ -51,7 +60,7 @@ def rebuild_votes(circuit: Circuit, netlist: Netlist, context: Context) -> Netli
         elif (wasted := wasted + editor.graph.state["work"] - before) > _MOST_WASTED:
             break
     checker = editor.close()
-    inner = sorted((s for s in view.relations if not view.is_output[s]), key=view.ranks.__getitem__, reverse=True)
+    inner = sorted(view.relations, key=view.ranks.__getitem__, reverse=True)
     expansions = [Expansion(signal, view.relations[signal][0]) for signal in inner]
     for comparison in comparisons:
         _compare_count(checker, comparison, expansions)
@@ -83,30 +92,7 @@ def _compare_count(checker: Checker, comparison: _Comparison, expansions: list[E
     vote, within, beyond = counts
     by_propagation = [0, 0, 5, within, beyond, otherwise, 0, output]
     checker.check([REWRITE, output, *encoded(({vote: 1}, 1)), *by_propagation, *by_propagation])
-
-
-def _guesses(circuit: Circuit, netlist: Netlist, context: Context) -> dict[int, Inequality]:
-    """Turn the inputs on one by one. An output that always changes once, at the same count, looks like a vote."""
-    count = netlist.inputs
-    turns = np.array([context.random.permutation(count) for _ in range(_ORDERS)])
-    ones = (1 << count + 1) - 1
-    columns = [sum((ones >> t + 1 << t + 1) << k * (count + 1) for k, t in enumerate(ts)) for ts in turns.T.tolist()]
-    values = circuit.simulate(columns, _ORDERS * (count + 1), circuit.drivers)
-    guesses, supports = {}, list[int]()
-    for literal, value in zip(netlist.outputs.tolist(), values, strict=True):
-        runs = [value >> k * (count + 1) & ones for k in range(_ORDERS)]
-        runs = [run if value & 1 else run ^ ones for run in runs]
-        if literal >> 1 <= count or any(run & run + 1 or run in (0, ones) for run in runs):
-            continue
-        if max(netlist.gate(literal >> 1)[0], default=0) <= count:  # it is one unit already
-            continue
-        supports = supports or netlist.supports()
-        voters = [k for k in range(count) if supports[literal >> 1] >> k + 1 & 1]
-        needed = {int((ts[voters] < run.bit_length()).sum()) for ts, run in zip(turns, runs, strict=True)}
-        if len(needed) == 1 and len(voters) >= _LEAST_VOTERS and 1 < min(needed) < len(voters):
-            sign = 1 - 2 * ((value ^ literal) & 1)
-            guesses[literal >> 1] = {k + 1: sign for k in voters}, min(needed) if sign > 0 else 1 - min(needed)
-    return guesses
+    checker.check(cases_step([vote, output], [Proved(output, counts[vote], False)]))
 
 
 def _pushed_forward(view: RelationView, votes: dict[int, int], output: int) -> tuple[dict[int, int], int, int] | None:
@@ -117,7 +103,7 @@ def _pushed_forward(view: RelationView, votes: dict[int, int], output: int) -> t
         waiting[min(equation.keys() - {0}, key=view.ranks.__getitem__, default=0)].append(equation)
 
     for signal, (_, (terms, scale)) in view.relations.items():
-        if view.ranks[signal] < view.ranks[output] and not view.is_output[signal]:
+        if view.ranks[signal] < view.ranks[output]:
             wait({min(m, default=0): Fraction(w, scale) for m, w in terms.items() if w} | {signal: Fraction(-1)})
     total = {signal: Fraction(weight) for signal, weight in votes.items()}
     for signal in np.argsort(view.ranks)[1:].tolist():

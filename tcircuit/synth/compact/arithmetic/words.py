@@ -15,6 +15,7 @@ from tcircuit.synth.compact.arithmetic.splitting import MAJORITY_FANIN
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
+from tcircuit.synth.effort import FINDING_RELATIONS
 
 _LOOP_TRIES, _LOOP_SEARCH = 6, 150_000  # searches for a loop, and the signals that further ones may visit
 _WASTE, _WASTE_PER_SIGNAL = 20_000, 20  # the work allowed for attempts that fail, which may overlap
@@ -27,7 +28,7 @@ _Limits = tuple[int, int]  # on weights and on fan-in
 def rebuild_words(netlist: Netlist, context: Context, reach: Reach, layers: int | None = None) -> Netlist:
     """The digits that were rebuilt come back as buffers. With `layers`, each sum takes so many, or as few as it can."""
     editor = Editor(netlist, context)
-    view, proposals = find_relations(editor), Proposals(editor)
+    view, proposals = find_relations(editor, FINDING_RELATIONS, {}), Proposals(editor)
     limits = context.max_weight, max(context.max_fanin, MAJORITY_FANIN)
     if layers is None:
         designs = _choose_words(view, limits, reach)

@@ -18,7 +18,7 @@ from tcircuit.synth.objective import Objective
 
 
 def arithmetic_of(circuit, context):
-    return Arithmetic(circuit, sweep(elaborate(circuit), context, 1000), context)
+    return Arithmetic(sweep(elaborate(circuit), context, 1000), context)
 
 
 def sizes(circuit, depth, **limits):
@@ -161,3 +161,10 @@ def test_adders_are_split_for_a_small_fan_in(circuit, max_fanin, max_weight, uni
 
 def test_majorities_look_ahead():
     assert fewest_units(circuits.adder(32), 9, max_fanin=3, max_weight=1) <= 262
+
+
+def test_an_equality_needs_no_xors():
+    (builder, a, b), rng = circuits.operands(32), Random(0)
+    pairs = [(x ^ rng.randrange(2), y) for x, y in zip(a, b, strict=True)]
+    differences = [builder.all_of([x ^ flip, y ^ flip ^ 1]) for flip in (0, 1) for x, y in pairs]
+    assert tcircuit.compile(circuits.word(builder, [builder.any_of(differences)]), effort="fast").size.units == 9

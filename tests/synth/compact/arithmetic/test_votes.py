@@ -1,5 +1,6 @@
 """Several votes in one circuit, beside other arithmetic that reads them or shares their adders."""
 
+from itertools import combinations
 from random import Random
 
 import circuits
@@ -33,6 +34,21 @@ def at_least(builder, digits, number):
     for k, digit in enumerate(digits):
         reached = (builder.all_of if number >> k & 1 else builder.any_of)([reached, digit])
     return reached
+
+
+def count_by_compressors(builder, literals):
+    """Four at a time, so that no column of XORs has the carries of plain adders."""
+    words = []
+    for k in range(0, len(literals), 4):
+        a, b, c, d = literals[k : k + 4]
+        left, right = builder.gate(Gate.XOR, [a, b]), builder.gate(Gate.XOR, [c, d])
+        odd, every = builder.gate(Gate.XOR, [left, right]), builder.all_of([a, b, c, d])
+        pairs = builder.any_of([builder.all_of([x, y]) for x, y in combinations((a, b, c, d), 2)])
+        words.append([odd, builder.all_of([pairs, every ^ 1]), every])
+    while len(words) > 1:
+        a, b, *words = words
+        words.append(circuits.ripple(builder, a + [0] * (len(b) - len(a)), b + [0] * (len(a) - len(b))))
+    return words[0]
 
 
 def exactly(builder, digits, number):
@@ -94,3 +110,35 @@ def test_every_vote_of_one_count_is_a_unit():
 def test_random_votes_beside_other_arithmetic(seed):
     circuit = election(Random(seed), 17)
     assert as_circuit(tcircuit.compile(circuit, effort="fast")).tables() == circuit.tables()
+
+
+def scrambled(builder, rng):
+    return [
+        literal ^ rng.randrange(2) for literal in rng.sample(list(builder.literals.values()), len(builder.literals))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("counter", "voters", "needed"),
+    [(count, 45, 23), (count_by_tree, 101, 51), (count_by_tree, 101, 88), (count_by_compressors, 40, 20)],
+)
+def test_a_vote_in_any_polarity_is_one_unit(counter, voters, needed):
+    builder = CircuitBuilder(f"x{k}" for k in range(voters))
+    vote = at_least(builder, counter(builder, scrambled(builder, Random(0))), needed)
+    assert tcircuit.compile(circuits.word(builder, [vote ^ 1]), effort="fast").size[:3] == (1, 1, voters)
+
+
+@pytest.mark.parametrize("kind", [Gate.AND, Gate.XOR])
+def test_a_vote_of_inner_signals_that_feeds_other_logic_is_one_unit(kind):
+    builder = CircuitBuilder(f"x{k}" for k in range(64))
+    first, second, *literals = scrambled(builder, Random(1))
+    voters = [builder.gate(kind, pair) for pair in zip(literals[::2], literals[1::2], strict=True)]
+    vote = at_least(builder, count_by_tree(builder, voters), 14)
+    circuit = circuits.word(builder, [builder.all_of([vote, first]), builder.any_of([vote, second])])
+    assert tcircuit.compile(circuit, effort="fast").size.units <= len(voters) + 3
+
+
+def test_a_symmetric_function_in_any_polarity_takes_two_levels():
+    builder = CircuitBuilder(f"x{k}" for k in range(30))
+    circuit = circuits.word(builder, [exactly(builder, count_by_tree(builder, scrambled(builder, Random(2))), 14)])
+    assert tcircuit.compile(circuit, shape="two-level", effort="fast").size.units <= 3
