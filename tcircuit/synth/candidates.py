@@ -20,6 +20,8 @@ from tcircuit.synth.options import Measure, Options
 if TYPE_CHECKING:
     from tcircuit.synth.compact.depth import DepthSearch
 
+TEXTBOOK_INPUTS = 6  # up to here `auto` means two levels, and a table is always worked on whole
+_TEXTBOOK_GATES = 16  # a source of so few gates is small too, however many inputs it has
 _FEW_PRODUCTS = 128  # for one output, which are found or refused in about a second
 
 
@@ -38,6 +40,7 @@ class Shared:
 
     max_depth: int | None  # the loosest of them, which the user set
     earlier: list[Candidate] = field(default_factory=list)
+    defeats_tables: bool = False
     tried_in_two_levels: set[Measure] = field(default_factory=set)
     searches: dict[Measure, "DepthSearch"] = field(default_factory=dict)
 
@@ -49,6 +52,7 @@ class Problem:
         self.circuit, self.options, self.objective = circuit, options, Objective.of(options)
         self.shared = shared or Shared(options.max_depth)
         self.is_narrow = len(circuit.inputs) <= TABLE_INPUTS
+        self.is_textbook = len(circuit.inputs) <= TEXTBOOK_INPUTS or len(circuit.kinds) <= _TEXTBOOK_GATES
         self.found: dict[object, list[Candidate]] = {}  # by the function that offered them
 
     @property
@@ -81,7 +85,13 @@ def as_written(problem: Problem) -> list[Candidate]:
 def by_function(problem: Problem) -> list[Candidate]:
     from tcircuit.synth import functional
 
-    return _compared(functional.synthesize(problem.circuit, problem.options))
+    circuit, shared = problem.circuit, problem.shared
+    if shared.defeats_tables:
+        return []
+    found = functional.synthesize(circuit, problem.options, may_load_kernels=not problem.is_textbook)
+    if not (found or problem.options.max_depth):  # a limit would not help, but for exact synthesis of a few inputs
+        shared.defeats_tables = problem.is_narrow and len(circuit.inputs) > TEXTBOOK_INPUTS
+    return _compared(found)
 
 
 def in_two_levels(problem: Problem) -> list[Candidate]:
@@ -104,21 +114,20 @@ def in_two_levels_unlimited(problem: Problem) -> list[Candidate]:
 def also_in_two_levels(problem: Problem) -> list[Candidate]:
     """For a deeper shape, in which the fewest units of two levels need not be the fewest.
 
-    A wide circuit is slow to be refused, so it gets a long cover only as a last resort, or if it fits in three layers.
+    A long cover is slow to find and seldom wins, so it is sought only as a last resort, or if three layers will do.
     """
     from tcircuit.synth import two_level
 
     depth, measure, shared = problem.options.max_depth, problem.options.objective, problem.shared
     is_near = depth == 2 and any(candidate.size.depth == 3 for candidate in problem.from_logic)
-    is_thorough = problem.is_narrow or is_near or depth == shared.max_depth
+    is_last_resort = depth == shared.max_depth and optimised in problem.found
+    is_thorough = is_near or is_last_resort or problem.is_textbook
     if measure in shared.tried_in_two_levels or not (is_thorough or depth == 2):
         return []
     options, found = replace(problem.options, max_depth=None), None
     with suppress(LimitError):
-        found = two_level.synthesize(
-            problem.circuit, options, two_level.MOST_PRODUCTS if is_thorough else _FEW_PRODUCTS
-        )
-    if is_thorough:
+        found = two_level.synthesize(problem.circuit, options, None if is_thorough else _FEW_PRODUCTS)
+    if is_thorough or (found and problem.is_narrow):
         shared.tried_in_two_levels.add(measure)
     return [candidate._replace(fewest=False) for candidate in _compared(found)]
 

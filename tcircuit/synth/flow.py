@@ -9,8 +9,8 @@ from tcircuit.model.circuit import Circuit
 from tcircuit.model.network import Network, Provenance
 from tcircuit.prove import prove
 from tcircuit.synth.assembly import Assembly
+from tcircuit.synth.candidates import TEXTBOOK_INPUTS
 from tcircuit.synth.frontier import Frontier, Point
-from tcircuit.synth.methods import TEXTBOOK_INPUTS
 from tcircuit.synth.options import Options
 
 

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 from tcircuit.errors import LimitError
 from tcircuit.synth import candidates
-from tcircuit.synth.candidates import Candidate, Problem
+from tcircuit.synth.candidates import TEXTBOOK_INPUTS, Candidate, Problem
 from tcircuit.synth.effort import FLOW
 from tcircuit.synth.finishing import finished
 
-TEXTBOOK_INPUTS = 6  # up to here `auto` means two levels, and a table is always worked on whole
-_TEXTBOOK_GATES = 16  # a source of so few gates is small too, however many inputs it has
 _SPARSE = 4  # a narrow table is fitted from its rows only if it lists under one in so many
 _FAR_AHEAD = 4  # gates of a wide table to each unit fitted to its rows; the optimiser would not catch up
 
@@ -25,7 +23,8 @@ class Method(NamedTuple):
 def run_methods(problem: Problem) -> None:
     for method in METHODS:
         if method.applies(problem):
-            problem.found[method.run] = [_finished(candidate, problem) for candidate in method.run(problem)]
+            found = [_finished(candidate, problem) for candidate in method.run(problem)]
+            problem.found.setdefault(method.run, []).extend(found)
 
 
 def for_fewest_units(problem: Problem) -> list[Candidate]:
@@ -89,9 +88,7 @@ def _two_levels_may_win(p: Problem) -> bool:
 
 
 def _is_worth_optimising(p: Problem) -> bool:
-    is_small = len(p.circuit.inputs) <= TEXTBOOK_INPUTS or (
-        len(p.circuit.kinds) <= _TEXTBOOK_GATES and p.found.get(candidates.by_function)
-    )
+    is_small = len(p.circuit.inputs) <= TEXTBOOK_INPUTS or (p.is_textbook and p.found.get(candidates.by_function))
     is_plain = p.objective.counts_units and not (p.objective.max_fanin or p.objective.tolerance)
     enough = FLOW[p.options.effort].final_units if is_small and is_plain else -1
     allowed = (c for c in p.from_logic if p.objective.allows(c.size))
@@ -102,9 +99,10 @@ def _is_worth_optimising(p: Problem) -> bool:
     return _at_any_depth(p) and not is_won and not (p.from_logic and p.obstacle)
 
 
-def _all_are_too_deep(p: Problem) -> bool:
+def _all_break_a_limit(p: Problem) -> bool:
     is_too_deep = not any(p.objective.allows_depth(c.size.depth) for c in p.from_logic)
-    return candidates.optimised in p.found and not p.is_narrow and is_too_deep
+    is_open = p.is_narrow and not any(p.objective.allows(c.size) for c in p.from_logic)
+    return candidates.optimised in p.found and (is_too_deep or is_open)
 
 
 METHODS = (
@@ -117,5 +115,5 @@ METHODS = (
     Method(candidates.as_written, _has_few_gates),
     Method(candidates.also_in_two_levels, _two_levels_may_win),
     Method(candidates.optimised, _is_worth_optimising),
-    Method(candidates.also_in_two_levels, _all_are_too_deep),
+    Method(candidates.also_in_two_levels, _all_break_a_limit),
 )

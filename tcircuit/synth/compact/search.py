@@ -103,9 +103,9 @@ class Search:
         return min(best, trimmed, key=self.rank)
 
     def _resynthesise(self, best: Netlist) -> Netlist:
-        resynthesiser = Resynthesiser(self.context, self.effort.window_steps)
+        resynthesiser = Resynthesiser(self.context)
         for _ in range(_WINDOW_ROUNDS):
-            rebuilt = resynthesiser.run(best, self.effort.windows // _WINDOW_ROUNDS)
+            rebuilt = resynthesiser.run(best, self.effort.window_work // _WINDOW_ROUNDS)
             if rebuilt is not best:
                 end = self.context.work + self.budget // _WINDOWS_PART
                 best = min(best, self._perturb(rebuilt, None, end), key=self.rank)

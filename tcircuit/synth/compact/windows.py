@@ -1,119 +1,79 @@
-"""Resynthesises small windows from their truth tables, like ABC's `refactor`, to find what no single edit reaches."""
+"""Fits windows of a netlist afresh to their truth tables, like ABC's `refactor`, to find what no single edit does."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections import Counter
+from random import Random
 
 from tcircuit import progress
-from tcircuit.model.convert import as_circuit
-from tcircuit.model.netlist import Netlist, at_least
-from tcircuit.model.order import fanin_cone
-from tcircuit.model.tables import Function
+from tcircuit.model.netlist import Inequality, Netlist
+from tcircuit.prove.checker.passes import Checker
+from tcircuit.prove.checker.steps import DEFINE, Proved, cases_step, encoded
 from tcircuit.synth.compact.aig.sweep import sweep
-from tcircuit.synth.compact.core.editor import Context, Editor
-from tcircuit.synth.compact.core.proposals import Proposals
+from tcircuit.synth.compact.core.editor import Context
+from tcircuit.synth.compact.refitting import Refitter
+from tcircuit.synth.compact.refitting.cuts import LiveGates, Window
 from tcircuit.synth.draft import Draft
-from tcircuit.synth.effort import TABULAR
-from tcircuit.synth.objective import Objective
-from tcircuit.synth.tabular.fitting import fit
 
-_MOST_LEAVES, _MOST_UNITS = 11, 20  # beyond these, the truth-table search seldom wins in the steps that it gets
-_SPARE_LEAVES = 5  # a cut may shrink again where paths reconverge
-_SIZE_BONUS = 40  # so many units in a window outweigh all of them being outputs
-
-
-class _Window(NamedTuple):
-    leaves: tuple[int, ...]  # in the order of first use, so that repeated slices have the same tables
-    units: tuple[int, ...]
-    outputs: tuple[int, ...]  # the units that are read from outside
+_LEAVES = 9, 13  # a window has at most a random number in this range; with more, a saving is rare for its work
+_FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
+_MOST_SEARCHES = 2  # in one run, of windows that hide one unit
+_PATIENCE, _MOST_PATIENCES = 600_000, 4  # work without a gain, for each hidden unit; and so many times that in all
+_WORK_PER_ROOT = 100_000  # for finding its window
 
 
 class Resynthesiser:
-    """Each window gets `steps` of the truth-table search, whose results are cached by the window's tables."""
+    def __init__(self, context: Context) -> None:
+        self._context, self._refitter = context, Refitter(context)
+        self._fitted: dict[str, Draft | None] = {}  # by a window's gates, since a circuit often repeats its slices
 
-    def __init__(self, context: Context, steps: int) -> None:
-        self._context, self._steps = context, steps
-        limits = context.max_weight, context.max_fanin
-        self._objective = Objective("compact", *limits, tolerance=context.objective.tolerance)
-        self._fitted: dict[tuple[int, tuple[Function, ...]], Draft | None] = {}
-
-    def run(self, netlist: Netlist, most: int) -> Netlist:
-        """Search at most this many new windows, best first, skipping those that lie mostly within searched ones."""
-        editor = Editor(netlist, self._context)
-        proposals, replaced, internal, tried = Proposals(editor), set[int](), set[int](), set[int]()
-        limit = len(self._fitted) + most
-        for window in _windows(netlist):
-            progress.advance("resynthesising windows")
-            if replaced.intersection(window.units) or internal.intersection(window.leaves):
+    def run(self, netlist: Netlist, work: int) -> Netlist:
+        """Try a window round each unit, in random order, while the work lasts. Another run tries other windows."""
+        graph, checker, following = LiveGates(netlist), Checker(netlist, does_algebra=False), netlist.signals
+        random, searches = Random(int(self._context.random.integers(1 << 62))), Counter[int]()
+        end, self._fitted = self._refitter.work + work, {key: draft for key, draft in self._fitted.items() if draft}
+        for done, root in enumerate(random.sample(list(graph.gates), netlist.units)):
+            if self._refitter.work > end:
+                break
+            if root not in graph.gates or searches[root] >= _MOST_SEARCHES:
                 continue
-            may_search = len(self._fitted) < limit and 2 * len(tried.intersection(window.units)) <= len(window.units)
-            known, draft = len(self._fitted), self._draft(netlist, window, may_search)
-            tried.update(window.units if len(self._fitted) > known else ())
-            if draft and len(draft.units) < len(window.units) and self._context.admits(draft.as_netlist()):
-                _propose(proposals, window, draft)
-                replaced.update(window.units)
-                internal.update(set(window.units).difference(window.outputs))
-        proposals.apply("resynthesising windows")
-        return sweep(editor.finish(), self._context, 0) if replaced else netlist
+            progress.advance("resynthesising windows", done, netlist.units)
+            end -= _WORK_PER_ROOT
+            window = graph.window(root, random.randint(*_LEAVES), random)
+            if window and len(hidden := set(window.units).difference(window.outputs)) >= _FEWEST_HIDDEN:
+                searches.update(hidden)
+                if draft := self._smaller(graph, window, _PATIENCE * len(hidden)):
+                    gates = _renumbered(window, draft, following + 1)
+                    checker.check(_steps(window, gates, following))
+                    graph.replace(window, gates)
+                    following += 1 + len(gates) - len(window.outputs)
+        return sweep(checker.result(), self._context, 0) if following > netlist.signals else netlist
 
-    def _draft(self, netlist: Netlist, window: _Window, may_search: bool) -> Draft | None:
-        numbers = {signal: k for k, signal in enumerate(window.leaves + window.units, 1)}
-        gates = (({numbers[s]: w for s, w in ws.items()}, t) for ws, t in map(netlist.gate, window.units))
-        count = len(window.leaves)
-        functions = as_circuit(Netlist.of(count, gates, (2 * numbers[s] for s in window.outputs))).tables()
-        if may_search and (count, tuple(functions)) not in self._fitted:
-            found = fit(functions, count, self._objective, TABULAR["normal"]._replace(steps=self._steps))
-            self._fitted[count, tuple(functions)] = found and found[0]
-        return self._fitted.get((count, tuple(functions)))
+    def _smaller(self, graph: LiveGates, window: Window, patience: int) -> Draft | None:
+        """Fewer units for the window's outputs, over its leaves and its fixed units."""
+        nodes = {signal: k for k, signal in enumerate(window.leaves + window.fixed + window.units, 1)}
+        gates = map(graph.gates.__getitem__, window.fixed + window.units)
+        units = [({nodes[source]: w for source, w in weights.items()}, threshold) for weights, threshold in gates]
+        draft = Draft(len(window.leaves), units, [2 * nodes[unit] for unit in window.outputs])
+        if (key := repr((len(window.fixed), draft))) not in self._fitted:
+            found = self._refitter.window(draft, len(window.fixed), _MOST_PATIENCES * patience, patience)
+            self._fitted[key] = found if found and len(found.units) < len(window.units) else None
+        return self._fitted[key]
 
 
-def _propose(proposals: Proposals, window: _Window, draft: Draft) -> None:
-    signals = [0, *window.leaves]
+def _renumbered(window: Window, draft: Draft, following: int) -> dict[int, Inequality]:
+    """A draft's units by signal. The outputs keep theirs, and hidden units take new ones from `following` on."""
+    homes = dict(zip(draft.outputs, window.outputs, strict=True))
+    gates = {u: (dict[int, int](), 1 - out) for out, u in zip(draft.outputs, window.outputs, strict=True) if out < 2}
+    signals = [0, *window.leaves, *window.fixed]
     for weights, threshold in draft.units:
-        signals.append(proposals.define(({signals[node]: w for node, w in weights.items()}, threshold)))
-    for signal, literal in zip(window.outputs, draft.outputs, strict=True):
-        proposals.guess(signal, at_least([(2 * signals[literal >> 1] + (literal & 1), 1)], 1))
+        signals.append(homes.get(2 * len(signals), following))
+        following += signals[-1] == following
+        gates[signals[-1]] = {signals[node]: weight for node, weight in weights.items()}, threshold
+    return gates
 
 
-def _windows(netlist: Netlist) -> list[_Window]:
-    """A window below each unit, if two or more of its units are not outputs. The most promising come first."""
-    fanins = {s: [fanin for fanin, _ in terms] for s, (terms, _) in enumerate(netlist.gates(), netlist.inputs + 1)}
-    fanouts: defaultdict[int, set[int]] = defaultdict(set)
-    for signal, read in [*fanins.items(), (0, (netlist.outputs >> 1).tolist())]:  # 0 stands for the outputs
-        for fanin in read:
-            fanouts[fanin].add(signal)
-    found = {}
-    for root in fanins:
-        units = _above(_reconvergent_cut(root, fanins), fanins, fanouts)
-        internal = {unit for unit in units if fanouts[unit] <= units}
-        # A unit that neither reads an internal one nor is read by the rest would only make the search longer.
-        needed = internal.union(*(fanouts[unit] for unit in internal))
-        needed = fanin_cone(needed, {unit: units.intersection(fanins[unit]) for unit in units}.__getitem__)
-        if len(internal) > 1 and len(needed) <= _MOST_UNITS:
-            order = tuple(sorted(needed))
-            leaves = tuple(dict.fromkeys(s for unit in order for s in fanins[unit] if s not in needed))
-            found[order] = _Window(leaves, order, tuple(unit for unit in order if unit not in internal))
-    return sorted(found.values(), key=lambda w: len(w.outputs) / len(w.units) - len(w.units) / _SIZE_BONUS)
-
-
-def _reconvergent_cut(root: int, fanins: dict[int, list[int]]) -> set[int]:
-    """ABC's reconvergence-driven cut: expand the leaf that adds the fewest, and keep the last cut that fits."""
-    leaves, opened, best = set(fanins[root]), {root}, set[int]()
-    while len(leaves) <= _MOST_LEAVES + _SPARE_LEAVES and len(opened) < _MOST_UNITS:
-        best = set(leaves) if len(leaves) <= _MOST_LEAVES else best
-        growths = [(len(set(fanins[leaf]) - leaves - opened), -leaf) for leaf in leaves if leaf in fanins]
-        if not growths:
-            break
-        opened.add(leaf := -min(growths)[1])
-        leaves = leaves.union(fanins[leaf]) - opened
-    return best
-
-
-def _above(leaves: set[int], fanins: dict[int, list[int]], fanouts: defaultdict[int, set[int]]) -> set[int]:
-    """The units that depend on nothing but the leaves."""
-    queue, known = sorted(leaves), set(leaves)
-    for signal in queue:
-        for fanout in fanouts[signal] - known:
-            if fanout and known.issuperset(fanins[fanout]):
-                known.add(fanout)
-                queue.append(fanout)
-    return known - leaves
+def _steps(window: Window, gates: dict[int, Inequality], following: int) -> list[int]:
+    """Proof by cases. A gate that counts the leaves keeps the checker from trying sums that they cannot make."""
+    new = {following: (dict.fromkeys(window.leaves, 1), 1)} | {s: g for s, g in gates.items() if s > following}
+    claims = [Proved(unit, gates[unit], False) for unit in window.outputs]
+    definitions = [number for gate in new.values() for number in (DEFINE, *encoded(gate))]
+    return definitions + cases_step([*window.fixed, *window.units, *new], claims)

@@ -19,6 +19,7 @@ from tcircuit.model.cubes import ONE, Cubes
 from tcircuit.model.state.machine import binary_codes
 from tcircuit.solvers.budget import Budget
 from tcircuit.synth.assembly import Assembly, Encoding
+from tcircuit.synth.candidates import TEXTBOOK_INPUTS
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.finishing import finished
 from tcircuit.synth.frontier import Frontier
@@ -26,7 +27,6 @@ from tcircuit.synth.machine.effort import MACHINE
 from tcircuit.synth.machine.fitting import Solution, realised
 from tcircuit.synth.machine.merging import Reduction, is_small, reductions
 from tcircuit.synth.machine.plan import Plan
-from tcircuit.synth.methods import TEXTBOOK_INPUTS
 from tcircuit.synth.objective import Objective, Rank
 from tcircuit.synth.options import Options
 

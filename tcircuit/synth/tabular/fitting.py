@@ -1,6 +1,6 @@
 """From truth tables to the smallest network that these methods find, in two levels or at any depth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -29,12 +29,23 @@ _BLOCK_SHARE, _BOUND_SHARE, _COVER_SHARE, _SHRINK_SHARE, _TRIM_SHARE = 0.25, 0.0
 _LOWER_SHARE = 0.1  # and for saving layers
 _PATIENCE = {3: 60, 4: 500}  # steps for each unit without a gain, by inputs: a small space is soon exhausted
 _TWO_LEVEL_PATIENCE, _ANY_DEPTH_PATIENCE = 1000, 3000
+_SHARE_BEFORE_REFIT, _SHARE_AFTER_REFIT = 0.06, 0.2  # enough for outputs that have a structure, and for trimming
+
+Refit = Callable[[Sequence[Function], Draft, int], Draft | None]  # from a start, perhaps empty, and a lower bound
 
 
 def fit(
-    functions: Sequence[Function], count: int, objective: Objective, effort: TabularEffort
+    functions: Sequence[Function],
+    count: int,
+    objective: Objective,
+    effort: TabularEffort,
+    refit: Refit | None = None,
+    most_products: int | None = None,
 ) -> tuple[Draft, bool] | None:
-    """A network within the limits with an output per function, and whether it is proved to have the fewest units."""
+    """A network within the limits with an output per function, and whether it is proved to have the fewest units.
+
+    At any depth, `refit` takes the place of the local search. Two levels are given up past `most_products` an output.
+    """
     # An output needs no unit of its own if a constant, an input or a more fully specified output computes it.
     given = {0: 0, tables.ones(count): 1} | {table: 2 * k for k, table in enumerate(tables.variables(count), 1)}
     free = [next((lit for table, lit in given.items() if _implies((table, ~table), f)), None) for f in functions]
@@ -43,7 +54,7 @@ def fit(
     for function in sorted(open_functions, key=lambda f: -(f[0] | f[1]).bit_count()):
         if function[0] | function[1] == tables.ones(count) or not any(_implies(t, function) for t in targets):
             targets.append(function)
-    found = _Fitting(targets, count, objective, effort).run() if targets else (Draft(count), True)
+    found = _Fitting(targets, count, objective, effort, refit, most_products).run() if targets else (Draft(count), True)
     if found is None:
         return None
     draft, is_fewest = found
@@ -61,7 +72,16 @@ def _implies(first: Function, second: Function) -> bool:
 
 
 class _Fitting:
-    def __init__(self, functions: list[Function], count: int, objective: Objective, effort: TabularEffort) -> None:
+    def __init__(
+        self,
+        functions: list[Function],
+        count: int,
+        objective: Objective,
+        effort: TabularEffort,
+        refit: Refit | None = None,
+        most_products: int | None = None,
+    ) -> None:
+        self.refit, self.most_products = refit, most_products
         self.functions, self.count, self.objective, self.effort = functions, count, objective, effort
         self.budget, self.is_two_level = Budget(effort.steps), objective.is_two_level
         self.capped = replace(objective, max_weight=objective.weight_limit(MAX_WEIGHT))  # as the local search needs
@@ -176,7 +196,9 @@ class _Fitting:
             net.pinned = [net.outputs.stop + k for k in range(len(carries.outputs))]
             net.put(net.adopt(carries, net.pinned))
         until = max(self.budget.steps, TABULAR["normal"].steps / 4 if self.count <= _FEW_INPUTS else 0)
-        for attempt in range(_ATTEMPTS):
+        if self.refit:
+            until = self.budget.spent + max(until * _SHARE_BEFORE_REFIT, TABULAR["fast"].steps)
+        for attempt in range(1 if self.refit else _ATTEMPTS):
             if search.construct(net, self._structures(net), until, noise=attempt):
                 net.pinned = []
                 net.restore(net.units)
@@ -188,6 +210,8 @@ class _Fitting:
                 return parts.best([self._searched(net, []), draft and parts.tidied(draft)], self.objective)
             net.pinned = []
             net.restore({})
+        if self.refit:
+            return parts.best([self._searched(net, []), draft and parts.tidied(draft)], self.objective)
         if self.count > _FEW_INPUTS:
             return None
         flat = replace(self.objective, shape="two-level")  # covers need only small weights and two layers
@@ -215,8 +239,10 @@ class _Fitting:
                 usable = [unit for unit in known if set(unit[0]) <= {i + 1 for i in kept}]
                 free = [(tuple(weights.get(i + 1, 0) for i in kept), threshold) for weights, threshold in usable]
                 share = Budget(self.budget.steps * _COVER_SHARE / covered_outputs)
-                most = _PRODUCTS_PER_UNIT * len(part.units) if part else 1 << self.count
+                most = _PRODUCTS_PER_UNIT * len(part.units) if part else self.most_products or 1 << self.count
                 covered = cover(on, off, len(kept), free, most, self.objective, share)
+                if not (covered or part) and self.most_products:
+                    return None
                 self.budget.spent += share.spent
                 covered = covered and parts.widened(covered, kept, self.count)
                 part = drafts[k] = parts.best([part, covered], self.objective)
@@ -262,7 +288,16 @@ class _Fitting:
         patience = _PATIENCE.get(max(self.count, 3), _TWO_LEVEL_PATIENCE if self.is_two_level else _ANY_DEPTH_PATIENCE)
         stall = len(net.units) * patience * self.effort.patience
         fewest = self.fewest if self.objective.counts_units else 0
-        search.shrink(net, self._structures(net), kept, fewest, stall, _SHRINK_SHARE * steps)
+        if not self.refit:
+            search.shrink(net, self._structures(net), kept, fewest, stall, _SHRINK_SHARE * steps)
+        elif not 0 < len(net.units) <= fewest:
+            start = net.draft() if net.units else None
+            found = parts.best([self.refit(self.functions, start or Draft(self.count), fewest), start], self.objective)
+            if not found or len(found.units) > fewest:  # the optimiser will go on, and trim it
+                return found and parts.tidied(found)
+            net.restore({})
+            net.put(net.adopt(found, net.outputs))
+        steps *= _SHARE_AFTER_REFIT if self.refit else 1
         if self.objective.counts_units:
             search.lower(net, self.budget.spent + steps * _LOWER_SHARE)
         search.trim(net, max(steps, self.budget.spent + steps * _TRIM_SHARE))

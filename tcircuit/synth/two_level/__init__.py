@@ -17,19 +17,20 @@ from tcircuit.synth.options import Options
 from tcircuit.synth.tabular import parts
 from tcircuit.synth.tabular.fitting import fit
 
-MOST_PRODUCTS = 4096  # for one output
+_MOST_PRODUCTS = 4096  # for one wide output
 _GROUPS_TRIED = 64  # for each output, so that grouping takes linear time
 
 
-def synthesize(circuit: Circuit, options: Options, most_products: int = MOST_PRODUCTS) -> tuple[Draft, bool] | None:
+def synthesize(circuit: Circuit, options: Options, most_products: int | None = None) -> tuple[Draft, bool] | None:
     """A draft and whether it is proved to have the fewest units, or None if none was found within the limits.
 
     Raises LimitError for a function that is too large for two levels.
     """
     objective, count = replace(Objective.of(options), shape="two-level"), len(circuit.inputs)
+    effort = TABULAR[options.effort]
     progress.advance("building two levels")
     if count <= TABLE_INPUTS:
-        return fit(circuit.tables(), count, objective, TABULAR[options.effort])
+        return fit(circuit.tables(), count, objective, effort, None, most_products)
     from tcircuit.synth.two_level import wide
 
     groups = _groups(circuit)
@@ -38,9 +39,9 @@ def synthesize(circuit: Circuit, options: Options, most_products: int = MOST_PRO
         progress.advance("building two levels", done, len(groups))
         cone = cones.cone(circuit, outputs)
         if len(inputs) <= TABLE_INPUTS:
-            found = fit(cone.tables(), len(inputs), objective, TABULAR[options.effort].share(len(groups)))
+            found = fit(cone.tables(), len(inputs), objective, effort.share(len(groups)), None, most_products)
         else:
-            found = wide.synthesize(cone, objective, options.effort, most_products)
+            found = wide.synthesize(cone, objective, options.effort, most_products or _MOST_PRODUCTS)
         if found is None:
             return None
         drivers.update(zip(outputs, parts.embed(draft, found[0], [2 * k + 2 for k in inputs]), strict=True))

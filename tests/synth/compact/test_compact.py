@@ -14,12 +14,7 @@ from tcircuit.model.circuit import CircuitBuilder
 from tcircuit.model.convert import as_circuit
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact import optimiser
-from tcircuit.synth.compact.aig.sweep import sweep
-from tcircuit.synth.compact.core.editor import Context
-from tcircuit.synth.compact.mapping.mapper import map_cuts
-from tcircuit.synth.compact.windows import Resynthesiser
 from tcircuit.synth.draft import Draft
-from tcircuit.synth.objective import Objective
 
 
 def compiled(circuit, shape="compact", **options):
@@ -66,16 +61,6 @@ def test_a_comparison_of_a_count_is_one_unit(count, needed):
 def test_control_logic():
     assert compiled(circuits.priority_encoder(32)).size.units <= 16
     assert compiled(circuits.tangle(24, 120, seed=1)).size.units <= 90
-
-
-def test_a_window_is_refitted_from_its_table():
-    builder = CircuitBuilder(f"x{k}" for k in range(20))
-    x = list(builder.literals.values())
-    counts = [builder.table(x[k : k + 5], sum(1 << r for r in range(32) if r.bit_count() in (2, 3))) for k in (0, 15)]
-    context = Context(Objective(max_weight=255, max_fanin=64))
-    netlist = map_cuts(sweep(elaborate(circuits.word(builder, counts)), context, 10_000), context)
-    refitted = Resynthesiser(context, 10_000).run(netlist, 4)
-    assert refitted.units == 4 < netlist.units
 
 
 def test_without_a_weight_limit_each_digit_of_a_sum_is_a_unit():

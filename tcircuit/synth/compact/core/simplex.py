@@ -49,6 +49,12 @@ def start(lp: Simplex) -> None:
 @inner
 def separate(lp: Simplex, state: State) -> bool:
     """Whether weights within the limit were found. More rows may be added between calls."""
+    return solve(lp, state) and _round(lp, state.max_weight)
+
+
+@inner
+def solve(lp: Simplex, state: State) -> bool:
+    """Whether multipliers were found that separate the rows. The basis names no row, so any may be dropped later."""
     for _ in range(_PIVOTS + _PIVOTS_PER_INPUT * lp.inputs):
         state.work += 150 + lp.inputs * lp.inputs // 4
         entering, most = NONE, -_SIGN_TOLERANCE
@@ -62,11 +68,22 @@ def separate(lp: Simplex, state: State) -> bool:
         else:
             row = _worst_row(lp)
             if row == NONE:
-                return _round(lp, state.max_weight)
+                return True
             entering, direction, gain = _ROW, 1, _load_row(lp, row)
         if not _pivot(lp, entering, direction, gain):
             return False
     return False
+
+
+@inner
+def copy_basis(source: Simplex, target: Simplex) -> None:
+    size = source.inputs + 1
+    target.inputs = source.inputs
+    for i in range(size):
+        target.basis[i], target.basics[i] = source.basis[i], source.basics[i]
+        target.sides[i], target.multipliers[i] = source.sides[i], source.multipliers[i]
+        for k in range(size):
+            target.inverse[i, k] = source.inverse[i, k]
 
 
 @inner

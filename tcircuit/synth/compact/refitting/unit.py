@@ -1,0 +1,224 @@
+"""Gives one unit new weights, by a linear program, so that the network makes fewer errors.
+
+A row is *hard* where the other answer would add errors, and *soft* where it would remove some. Soft rows are made hard
+one by one, the nearest first, while weights exist. The program holds only the rows that were violated most recently.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcircuit.solvers.arrays import INT64, Record, array_field
+from tcircuit.solvers.jit import inner
+from tcircuit.synth.compact.core import simplex
+from tcircuit.synth.compact.core.graph import NONE, is_within_reach, random_below, random_fraction
+from tcircuit.synth.compact.core.simplex import Simplex
+from tcircuit.synth.compact.refitting.table import FAR, LINE, SLOTS, SPARE, Table, add_up, propagate, sort
+
+_HELD_ROWS, _BLOCKS = 96, 8  # in the program; each block of the table adds its worst row
+_MOST_ROUNDS = 200  # of adding rows, past which the program is taken to have no solution
+_MOST_FAILURES = 8  # in a row; the soft rows after them are further away still
+_UNITS_READ = 16  # besides those that the unit reads already
+_HIDDEN_COST, _NOISE = 1.5, 0.5  # of a weight on a hidden unit, where others cost 1: one that nothing reads is saved
+_NO_ROW = 2000  # `_least` gives more than this only if no row has a label
+_SCALES = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0)  # tried in turn, until rounding keeps a margin
+
+
+class Fitter(Record):
+    lp = saved = Simplex.field()
+    held = INT64  # rows that the program has been given; the latest replace the earliest
+    sources = array_field(np.int64, SLOTS)  # by input of the program
+    heights = array_field(np.int64, SLOTS)
+    held_rows = array_field(np.int64, _HELD_ROWS)  # by row of the program, that of the table
+    hard = soft = array_field(np.int8, LINE)  # by row: 1 to fire, -1 not to, or 0
+    margins = nearness = array_field(np.float32, LINE)  # by row: for the program's weights, and for the last good ones
+
+
+@inner
+def refit(table: Table, fitter: Fitter, slot: int) -> bool:
+    """Returns whether any row was soft. If so the unit gets other weights, even where they remove no error."""
+    is_observed = _label_rows(table, fitter, slot)
+    if is_observed:
+        _choose_sources(table, fitter, slot)
+        simplex.start(fitter.lp)
+        fitter.held = fitter.lp.rows = 0
+        if _solve(table, fitter):
+            _add_soft_rows(table, fitter)
+            if _round(table, fitter, slot):
+                sort(table)
+    propagate(table, slot, 0)
+    return is_observed
+
+
+@inner
+def _label_rows(table: Table, fitter: Fitter, slot: int) -> bool:
+    """Try the other answer on every row. Returns whether a row is soft."""
+    hard, soft, misses, rows = fitter.hard, fitter.soft, table.misses, table.rows
+    values, wrong, any_soft = table.values[slot], table.wrong[slot], np.int8(0)
+    for r in range(rows):
+        soft[r] = misses[r]
+    propagate(table, slot, 1)
+    for r in range(rows):
+        other, before = np.int8(2 * (values[r] ^ wrong[r]) - 1), np.uint8(soft[r])
+        hard[r], soft[r] = -other * (misses[r] > before), other * (misses[r] < before)
+        any_soft = np.int8(any_soft | soft[r])
+    return bool(any_soft)
+
+
+@inner
+def measure_fanout(table: Table, fitter: Fitter, slot: int) -> int:
+    """Set `heights` to the longest path from the unit to each slot, or NONE. Returns the longest."""
+    units, heights, longest = table.units, fitter.heights, 0
+    for other in range(table.slots):
+        heights[other] = NONE
+    heights[slot] = 0
+    for reader in units.order[: units.count]:
+        height = heights[reader]
+        for source in range(table.given, table.slots if units.levels[reader] > units.levels[slot] else 0):
+            is_path = (units.weights[reader, source] != 0) & (heights[source] != NONE)
+            height = max(height, heights[source] + 1 if is_path else NONE)
+        heights[reader], longest = height, max(longest, height)
+    table.state.work += units.count * table.slots // 8
+    return longest
+
+
+@inner
+def _choose_sources(table: Table, fitter: Fitter, slot: int) -> None:
+    """The inputs, the unit's own sources, and a random choice of the other signals that it may read."""
+    units, sources, lp = table.units, fitter.sources, fitter.lp
+    deepest, count, sure = table.max_depth - measure_fanout(table, fitter, slot) - 1, 0, 0
+    for source in range(table.slots):
+        if units.is_live[source] and fitter.heights[source] == NONE and units.levels[source] <= deepest:
+            sources[count], count = source, count + 1
+            if source < table.inputs or units.weights[slot, source]:
+                sources[sure], sources[count - 1], sure = source, sources[sure], sure + 1
+    lp.inputs = min(count, sure + _UNITS_READ, simplex.INPUTS)
+    for i in range(lp.inputs):
+        other = i + random_below(table.state, count - i) if i >= sure else i
+        sources[i], sources[other] = sources[other], sources[i]
+        lp.costs[i] = (_HIDDEN_COST if sources[i] >= table.hidden else 1) + _NOISE * random_fraction(table.state)
+
+
+@inner
+def _solve(table: Table, fitter: Fitter) -> bool:
+    """Whether weights were found for all the hard rows. If so, `margins` has their sums, less the bias."""
+    lp, margins, hard, rows = fitter.lp, fitter.margins, fitter.hard, table.rows
+    for _ in range(_MOST_ROUNDS):
+        if not simplex.solve(lp, table.state):
+            return False
+        for r in range(rows):
+            margins[r] = -lp.multipliers[lp.inputs]
+        for i in range(lp.inputs):
+            if lp.sides[i]:
+                weight, values = np.float32(lp.multipliers[i]), table.values[fitter.sources[i]]
+                for r in range(rows):
+                    margins[r] += weight * np.float32(values[r])
+                table.state.work += 4 + rows // 32
+        held, size = fitter.held, max(rows // _BLOCKS // 32 * 32, 32)
+        for start in range(0, rows, size):
+            row, margin = _least(margins, hard, start, min(start + size, rows), 1)
+            if margin < 0.25:
+                _hold(table, fitter, row)
+        table.state.work += 50 + rows // 8
+        if fitter.held == held:
+            return True
+    return False
+
+
+@inner
+def _least(
+    margins: NDArray[np.float32], labels: NDArray[np.int8], start: int, stop: int, sign: int
+) -> tuple[int, float]:
+    """Among the labelled rows, the one whose margin times its label and the sign is least, and that product."""
+    best, scale = np.int32(2**31 - 1), np.float32(16 * sign)
+    some, their = margins[start:stop], labels[start:stop]
+    for r in range(stop - start):  # the product in sixteenths, above 16 bits for the row: one minimum vectorises
+        product = min(max(some[r] * np.float32(their[r]) * scale, np.float32(-30000)), np.float32(30000))
+        best = min(best, np.int32(np.int32(product) * 65536 + r) if their[r] else np.int32(2**31 - 1))
+    return start + (int(best) & 0xFFFF), (int(best) >> 16) / 16
+
+
+@inner
+def _hold(table: Table, fitter: Fitter, row: int) -> None:
+    lp, place = fitter.lp, fitter.held % _HELD_ROWS
+    for i in range(lp.inputs):
+        lp.values[i, place] = table.values[fitter.sources[i], row]
+    lp.labels[place], fitter.held_rows[place] = fitter.hard[row], row
+    fitter.held += 1
+    for place in range(lp.rows, min((fitter.held + 31) // 32 * 32, _HELD_ROWS)):  # whole vectors are priced faster
+        lp.labels[place], lp.rows = lp.labels[place] * (place < fitter.held), place + 1
+    table.state.work += lp.inputs
+
+
+@inner
+def _add_soft_rows(table: Table, fitter: Fitter) -> None:
+    lp, hard, soft, margins, rows = fitter.lp, fitter.hard, fitter.soft, fitter.margins, table.rows
+    failures = 0
+    while failures < _MOST_FAILURES:
+        for r in range(0 if failures else rows):
+            is_met = np.int8(margins[r] * np.float32(soft[r]) > np.float32(0.49))
+            hard[r], soft[r] = hard[r] + soft[r] * is_met, soft[r] - soft[r] * is_met
+            fitter.nearness[r] = margins[r]
+        split = 32 * random_below(table.state, (rows + 31) // 32)  # so that ties are broken at random
+        row, distance = _least(fitter.nearness, soft, split, rows, -1)
+        other, other_distance = _least(fitter.nearness, soft, 0, split, -1)
+        if min(distance, other_distance) > _NO_ROW:
+            return
+        row = row if distance <= other_distance else other
+        simplex.copy_basis(lp, fitter.saved)
+        hard[row], soft[row] = soft[row], 0
+        _hold(table, fitter, row)
+        table.state.work += rows // 4 + lp.inputs * lp.inputs // 8
+        if _solve(table, fitter) and _is_light(table, fitter):
+            failures = 0
+        else:
+            simplex.copy_basis(fitter.saved, lp)
+            hard[row], failures = 0, failures + 1
+            for place in range(lp.rows):  # every copy of that row goes
+                lp.labels[place] *= fitter.held_rows[place] != row
+
+
+@inner
+def _is_light(table: Table, fitter: Fitter) -> bool:
+    """Whether the weights are within the limits. Only near them is it worth rounding to be sure."""
+    lp, heaviest, count = fitter.lp, 0.0, 0
+    for i in range(lp.inputs):
+        size = abs(lp.multipliers[i]) if lp.sides[i] else 0.0
+        heaviest, count = max(heaviest, size), count + (size > 1e-3)
+    if count > table.state.max_fanin or heaviest > table.state.max_weight + 0.01:
+        return False
+    is_far = 3 * heaviest <= table.state.max_weight and not table.state.max_reach
+    return is_far or _round(table, fitter, SPARE)
+
+
+@inner
+def _round(table: Table, fitter: Fitter, slot: int) -> bool:
+    """Give the slot integer weights that are right on every hard row, or else leave it as it was."""
+    lp, state, trial = fitter.lp, table.state, table.units.weights[SPARE]
+    for source in range(table.slots):
+        trial[source] = 0
+    table.units.thresholds[SPARE] = 0
+    for scale in _SCALES:
+        lowest = highest = count = 0
+        for i in range(lp.inputs):
+            exact = scale * lp.multipliers[i] + 1e-4 if lp.sides[i] else 0.0
+            if not abs(exact) < state.max_weight + 0.5:
+                return False
+            trial[fitter.sources[i]] = weight = round(exact)
+            lowest, highest, count = lowest + min(weight, 0), highest + max(weight, 0), count + (weight != 0)
+        if count > state.max_fanin:
+            return False
+        add_up(table, SPARE, 0, table.rows)
+        least_true, most_false, sums, hard = np.int16(highest + 1), np.int16(lowest - 1), table.sums, fitter.hard
+        for r in range(table.rows):
+            least_true = min(least_true, sums[r] if hard[r] > 0 else np.int16(FAR))
+            most_false = max(most_false, sums[r] if hard[r] < 0 else np.int16(-FAR))
+        state.work += 30 + table.rows // 16
+        if least_true > most_false:
+            threshold = int(most_false + 1 if most_false >= lowest else least_true)
+            if not is_within_reach(state, threshold - lowest, highest - threshold + 1):
+                return False
+            for source in range(table.slots):
+                table.units.weights[slot, source] = trial[source]
+            table.units.thresholds[slot] = threshold
+            return True
+    return False
