@@ -8,7 +8,7 @@ from tcircuit.synth.compact.core.graph import NONE, Graph, State
 @kernel
 def solve(lp: simplex.Simplex, state: State, rows: int, is_new: bool) -> bool:
     if is_new:
-        simplex.start(lp)
+        simplex.start(lp, simplex.BIAS_COST)
     lp.rows = rows
     return simplex.separate(lp, state)
 

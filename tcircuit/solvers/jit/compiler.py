@@ -55,7 +55,9 @@ def compiled(package: str) -> bytes:
         entry = whole.get_function(result.fndesc.llvm_func_name)
         entry.name, entry.linkage = symbol, "external"
     machine = target_machine()
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_interleaving = False  # most loops are too short to fill several vectors at a time
+    passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(whole, passes)
     return bytes(machine.emit_object(whole))
 

@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcircuit.model.netlist import Netlist
-from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records, UInt8Array
+from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records
 from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.edits import add_term
-from tcircuit.synth.compact.core.graph import NONE, PATTERNS, Graph, fanin_edges, should_pause
+from tcircuit.synth.compact.core.graph import NONE, WORDS, Graph, fanin_edges, should_pause
 from tcircuit.synth.compact.core.proposals import Proposals
 from tcircuit.synth.compact.core.proving import LARGEST_WINDOW, rewrite, substitute, tighten
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, SATISFIED, Solver
 from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS
 
 _MIX = 0x2545F4914F6CDD1D  # the multiplier of xorshift64*, for hashing
-_SIMULATIONS = 16  # rounds of patterns, since a false candidate costs far more than a round
+_SIMULATIONS = 4  # rounds of patterns, since a false candidate costs far more than a round
 _HEAD_START = 2000  # gates, besides a quarter of all, whose allowance may be spent in advance
 _SMALL_WINDOW, _MEDIUM_WINDOW, _LARGE_WINDOW, _GROWTH = 40, 300, 3000, 8  # in edges
 _FEW_CONFLICTS, _MORE_CONFLICTS, _MOST_CONFLICTS = 100, 300, 3000  # on the first window, on later ones, when adopting
@@ -63,26 +63,25 @@ def _swept(editor: Editor, order: NDArray[np.intp], allowance: int, first_adopte
     return editor.finish()
 
 
-def _classify(editor: Editor, rounds: int) -> tuple[NDArray[np.intp], UInt8Array]:
+def _classify(editor: Editor, rounds: int) -> tuple[NDArray[np.intp], Int64Array]:
     """For each signal a class, shared by those that are equal or opposite on all patterns, and its phase."""
-    patterns = editor.simulate()
-    phases, hashes = patterns[:, 0].copy(), np.zeros(len(patterns), np.int64)
-    _hash_patterns(patterns.view(np.int64), phases, hashes)
+    patterns = editor.draw()
+    phases, hashes = patterns[:, 0] & 1, np.zeros(len(patterns), np.int64)
+    _hash_patterns(patterns, phases, hashes)
     for _ in range(rounds - 1 if editor.netlist.inputs > EXHAUSTIVE_INPUTS else 0):
-        _hash_patterns(editor.simulate().view(np.int64), phases, hashes)
+        _hash_patterns(editor.draw(), phases, hashes)
     return np.unique(hashes, return_inverse=True)[1], phases
 
 
 @kernel
-def _hash_patterns(words: Matrix[Int64Array], phases: UInt8Array, hashes: Int64Array) -> None:
-    for signal in range(len(words)):
-        flip, mixed = 0x0101010101010101 * np.int64(phases[signal]), hashes[signal]
-        for k in range(0, PATTERNS // 8, 8):
-            packed = 0
-            for bit in range(8):
-                packed |= (words[signal, k + bit] ^ flip) << bit
-            mixed = (mixed ^ mixed >> 29 ^ packed) * _MIX
-        hashes[signal] = mixed
+def _hash_patterns(patterns: Matrix[Int64Array], phases: Int64Array, hashes: Int64Array) -> None:
+    for signal in range(len(patterns)):
+        total = hashes[signal] * _MIX
+        for w in range(WORDS):
+            mixed = (patterns[signal, w] ^ -phases[signal]) + w * _MIX
+            mixed = (mixed ^ mixed >> 32 & 0xFFFFFFFF) * _MIX
+            total += (mixed ^ mixed >> 29) * _MIX
+        hashes[signal] = total
 
 
 @kernel

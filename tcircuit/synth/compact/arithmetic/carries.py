@@ -12,7 +12,7 @@ from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
 
 _Rows = NDArray[np.uint64]  # patterns, packed
-_SIMULATIONS, _GUESSES = 4, 3  # rounds of patterns, and the signals that are then tried as one column's carry
+_GUESSES = 3  # signals that are tried as one column's carry
 
 
 def ripple_carries(columns: Columns, context: Context) -> Netlist:
@@ -22,7 +22,7 @@ def ripple_carries(columns: Columns, context: Context) -> Netlist:
     if not len((lacking := _lacking(columns, is_read)).signals):
         return netlist
     editor = Editor(netlist, context)
-    rows = np.hstack([np.packbits(editor.simulate(), axis=1).view(np.uint64) for _ in range(_SIMULATIONS)])
+    rows = editor.draw().view(np.uint64)
     # A carry agrees on most patterns with the carries out of the last few columns, which no sum reads.
     by_patterns, by_literals = (
         _Index(_hashed(rows), is_read),

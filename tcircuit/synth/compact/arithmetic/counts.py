@@ -21,7 +21,6 @@ from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, fanins_of
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.graph import PATTERNS
-from tcircuit.synth.compact.core.simulation import input_patterns
 
 _LEAST_VOTERS, _LEAST_XORS = 8, 4
 _ORDERS, _MOST_ROWS = 8, 8200  # in which the voters are turned on, if that takes no more patterns
@@ -29,7 +28,7 @@ _WORK, _WORK_PER_COUNT = 20_000, 50  # in gates visited, besides one for each si
 _MOST_DOMINATORS, _MOST_CLIMB = 8, 256  # that are tried, and steps in the search for one
 
 
-def guess_votes(netlist: Netlist, context: Context) -> tuple[dict[int, Inequality], dict[int, UInt8Array]]:
+def guess_votes(netlist: Netlist, context: Context) -> tuple[dict[int, Inequality], dict[int, Int64Array]]:
     """By signal, the one gate that it seems to be. And patterns for the adders, with counts of all sizes."""
     if not netlist.tight.any() or context.max_fanin < _LEAST_VOTERS:
         return {}, {}
@@ -45,7 +44,7 @@ class _Guesser:
     def __init__(self, netlist: Netlist, context: Context) -> None:
         self.netlist, self.context, self.roles, self.work = netlist, context, Roles.of(netlist), 0
         self.votes: dict[int, Inequality] = {}
-        self.patterns: dict[int, UInt8Array] = {}
+        self.patterns: dict[int, Int64Array] = {}
         self.counts = np.diff(netlist.starts)
         self.readers = np.repeat(np.arange(netlist.signals), self.counts)  # by term
         # Unlike an XOR, an adder has a carry that something else reads.
@@ -127,9 +126,8 @@ class _Guesser:
         wanted = live if 2 * len(live & is_exported.keys()) < len(gates) else set((self.netlist.outputs >> 1).tolist())
         if votes := {gate: guess for gate, guess in guesses.items() if gate in wanted}:
             self.votes |= votes
-            self.patterns |= zip(
-                masks, cone.simulate(input_patterns(len(voters), self.context.random) ^ inversions)[1:], strict=True
-            )
+            inputs = cone.draw()[1 : len(voters) + 1] ^ -inversions.astype(np.int64)
+            self.patterns |= zip(masks, cone.draw(inputs)[1:].copy(), strict=True)
 
     def _reads(self, is_source: Bits, of_weight_one: bool) -> Bits:
         sources, weights = self.netlist.terms.T

@@ -10,7 +10,7 @@ from tcircuit.model.netlist import Inequality, Netlist
 from tcircuit.model.order import node_supports
 from tcircuit.model.tables import Bits
 from tcircuit.prove.checker.polynomial import ONE, Monomial, Rule, equation_rule, tight_rule
-from tcircuit.solvers.arrays import Int64Array, UInt8Array
+from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.arithmetic.adders import sum_gate
 from tcircuit.synth.compact.arithmetic.columns import is_carry
 from tcircuit.synth.compact.core.editor import Editor
@@ -81,7 +81,7 @@ class RelationView:
         return sum_gate(signal, gate, gate[1] % 2) if is_carry(gate) else None
 
 
-def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int, UInt8Array]) -> RelationView:
+def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int, Int64Array]) -> RelationView:
     """Look for every signal's relation, and prove those found. If some have `patterns`, only for those."""
     netlist = editor.netlist
     order = np.argsort(levels(netlist)[0], kind="stable")

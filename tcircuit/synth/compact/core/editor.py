@@ -8,11 +8,11 @@ import numpy as np
 from tcircuit import progress
 from tcircuit.model.netlist import NETLIST_MAX_FANIN, NETLIST_MAX_WEIGHT, Inequality, Netlist
 from tcircuit.prove.checker.passes import Checker
-from tcircuit.solvers.arrays import UInt8Array
-from tcircuit.synth.compact.core.graph import JOURNAL, NONE, PATTERNS, SPARE_EDGES, Edge, Graph, Node, State, link
+from tcircuit.solvers.arrays import Int64Array, UInt8Array
+from tcircuit.synth.compact.core.graph import JOURNAL, NONE, SPARE_EDGES, WORDS, Edge, Graph, Node, State, link
 from tcircuit.synth.compact.core.pseudo_boolean import Solver
 from tcircuit.synth.compact.core.simplex import Simplex
-from tcircuit.synth.compact.core.simulation import input_patterns, simulate
+from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS, SAMPLE, draw_patterns, every_row, simulate
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.polarity import rise_and_fall
 from tcircuit.units.tolerance import most_reach
@@ -58,18 +58,25 @@ class Editor:
         signals["threshold"], signals["tight"] = netlist.thresholds, netlist.tight
         edges["fanin"], edges["weight"] = netlist.terms.T
         edges["fanout"] = np.repeat(np.arange(netlist.signals), signals["count"])
-        self.graph = Graph(state, signals, edges, np.zeros((0, PATTERNS), np.uint8), context.log)
+        self.graph = Graph(state, signals, edges, np.zeros((0, WORDS), np.int64), context.log)
         self._make_room()
         link(self.graph, netlist.outputs)
 
-    def simulate(self, inputs: UInt8Array | None = None) -> UInt8Array:
+    def draw(self, inputs: Int64Array | None = None) -> Int64Array:
         """Every signal's patterns, from the inputs' or from new ones. The gates must still be in topological order."""
-        inputs = input_patterns(self.netlist.inputs, self.context.random) if inputs is None else inputs
         if len(self.graph.patterns) < len(self.graph.signals):
-            self.graph = self.graph._replace(patterns=np.zeros((len(self.graph.signals), PATTERNS), np.uint8))
-        self.graph.patterns[1 : self.netlist.inputs + 1] = inputs
-        simulate(self.graph, self.context.lp["sums"])
+            self.graph = self.graph._replace(patterns=np.zeros((len(self.graph.signals), WORDS), np.int64))
+        if inputs is None and self.netlist.inputs > EXHAUSTIVE_INPUTS:
+            draw_patterns(self.graph)
+        else:
+            rows = every_row(self.netlist.inputs, self.context.random) if inputs is None else inputs
+            self.graph.patterns[1 : self.netlist.inputs + 1] = rows
+        simulate(self.graph)
         return self.graph.patterns[: self.graph.state["signals"]]
+
+    def simulate(self, inputs: UInt8Array | None = None) -> UInt8Array:
+        """The same for `PATTERNS` of them, with a byte for each."""
+        return (self.draw(None if inputs is None else np.ascontiguousarray(inputs).view(np.int64)) & SAMPLE).view("u1")
 
     def run(self, stage: str, kernel: Callable[..., int], total: int, *arguments: Any) -> None:
         """Call `kernel(graph, done, *arguments)`, which returns how far it got, until it reaches `total`."""
@@ -104,7 +111,7 @@ class Editor:
             added["fanouts"] = NONE
             signals = np.append(np.asarray(signals), added)
             if len(patterns):
-                patterns = np.concatenate([patterns, np.zeros((len(added), PATTERNS), np.uint8)])
+                patterns = np.concatenate([patterns, np.zeros((len(added), WORDS), np.int64)])
         if state["edges"] + 2 * SPARE_EDGES > len(edges):
             larger = np.empty(2 * len(edges) + 3 * SPARE_EDGES, Edge.dtype)
             larger[: state["edges"]], edges = np.asarray(edges)[: state["edges"]], larger

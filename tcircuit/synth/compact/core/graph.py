@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tcircuit.model.netlist import NETLIST_MAX_FANIN
-from tcircuit.solvers.arrays import INT32, INT64, Int64Array, Matrix, Record, Records, UInt8Array, array_field
+from tcircuit.solvers.arrays import INT32, INT64, Int64Array, Matrix, Record, Records, array_field
 from tcircuit.solvers.jit import inner, kernel
 
 NONE = -1
-PATTERNS = 512  # input rows that are simulated
+WORDS = 64  # of the input rows that are simulated, which are called patterns
+PATTERNS = 8 * WORDS  # those of them that are also used as bytes
 JOURNAL = 1024  # edits that can be rolled back
 SPARE_EDGES = 32 * NETLIST_MAX_FANIN  # no kernel may write more between two calls of `should_pause`
 
@@ -49,13 +50,15 @@ class State(Record):
     work = pause = INT64  # a clock that is the same on every machine: each kernel adds an estimate of its own steps
     journal = _Edit.array_field(JOURNAL)  # a ring
     gate = Proposal.field()  # the gate that is to be proved and installed next
+    digits = array_field(np.int64, 64, WORDS)  # [d, w] is binary digit d of its sum, on 64 patterns
+    addend = carry = array_field(np.int64, WORDS)  # scratch for that sum
 
 
 class Graph(NamedTuple):
     state: State
     signals: Records[Node]
     edges: Records[Edge]
-    patterns: Matrix[UInt8Array]  # [signal, p] is its value, 0 or 1, on input pattern p
+    patterns: Matrix[Int64Array]  # [signal, w] has its values on 64 patterns
     log: Int64Array  # steps that the checker has yet to see
 
 
@@ -103,6 +106,14 @@ def random_below(state: State, bound: int) -> int:
     """The linear congruential generator of Knuth's MMIX."""
     state.random = state.random * 6364136223846793005 + 1442695040888963407
     return (state.random >> 33 & 0x7FFFFFFF) % bound
+
+
+@inner
+def random_word(state: State) -> int:
+    """Mixed, since the generator's low bits repeat soon."""
+    random_below(state, 1)
+    word = (state.random ^ state.random >> 32 & 0xFFFFFFFF) * 0x2545F4914F6CDD1D
+    return word ^ word >> 32 & 0xFFFFFFFF
 
 
 @inner

@@ -2,7 +2,8 @@
 
 A literal is `2 * variable + negated`. A constraint says that the coefficients of its true literals sum to at least a
 bound, and its `slack` is how far those that are not false exceed the bound. So 2a + b + c >= 3 has a slack of 1, which
-forces a. Learned clauses are constraints too. Decisions follow a move-to-front queue (Biere and Fröhlich, 2015).
+forces a. Learned clauses are constraints too, but keep no slack: only their first two literals are watched. Decisions
+follow a move-to-front queue (Biere and Fröhlich, 2015).
 """
 
 import numpy as np
@@ -28,7 +29,7 @@ class _Constraint(Record):
 
 
 class _Term(Record):
-    literal = coefficient = constraint = next = INT32  # `next` has the same literal
+    literal = coefficient = constraint = next = INT32  # `next` has the same literal, among occurrences or watches
 
 
 class Solver(Record):
@@ -38,7 +39,7 @@ class Solver(Record):
     variables = _Variable.array_field(VARIABLES)
     constraints = _Constraint.array_field(CONSTRAINTS)
     terms = _Term.array_field(TERMS)  # of each constraint, by falling coefficient
-    occurrences = array_field(np.int32, 2 * VARIABLES)  # the first term of each literal
+    occurrences = watches = array_field(np.int32, 2 * VARIABLES)  # by literal, a first term: given, and learned
     trail = clause = array_field(np.int32, VARIABLES)  # the clause is the one being learned
     hints = array_field(np.int32, VARIABLES + 1)  # the constraints that it follows from, last first
 
@@ -56,6 +57,7 @@ def add_variable(solver: Solver, signal: int, phase: int) -> int:
     variable = solver.variables[v]
     variable.signal, variable.value, variable.phase, variable.seen = signal, NONE, phase, 0
     solver.occurrences[2 * v] = solver.occurrences[2 * v + 1] = NONE
+    solver.watches[2 * v] = solver.watches[2 * v + 1] = NONE
     return v
 
 
@@ -96,7 +98,10 @@ def forget(solver: Solver, constraints: int) -> None:
     if constraints < solver.constraint_count:
         start = solver.constraints[constraints].start
         for t in range(solver.term_count - 1, start - 1, -1):
-            solver.occurrences[solver.terms[t].literal] = solver.terms[t].next
+            term = solver.terms[t]
+            solver.watches[term.literal] = NONE
+            if solver.occurrences[term.literal] == t:
+                solver.occurrences[term.literal] = term.next
         solver.constraint_count, solver.term_count = constraints, start
     solver.level = 0
 
@@ -162,7 +167,8 @@ def _propagate(solver: Solver, state: State) -> int:
     """The violated constraint, or NONE."""
     conflict, visits = NONE, 0
     while conflict == NONE and solver.propagated < solver.assigned:
-        t = solver.occurrences[solver.trail[solver.propagated] ^ 1]
+        false = solver.trail[solver.propagated] ^ 1
+        t = solver.occurrences[false]
         solver.propagated += 1
         while t != NONE:
             term = solver.terms[t]
@@ -171,8 +177,44 @@ def _propagate(solver: Solver, state: State) -> int:
             if constraint.slack < constraint.largest and conflict == NONE and _force(solver, term.constraint):
                 conflict = term.constraint
             t, visits = term.next, visits + 1
+        if conflict == NONE and solver.watches[false] != NONE:
+            conflict = _move_watches(solver, state, false)
     state.work += 2 * visits
     return conflict
+
+
+@inner
+def _move_watches(solver: Solver, state: State, false: int) -> int:
+    """Each clause that watches a false literal finds another, or forces its last. Returns one that is violated."""
+    terms, conflict, t = solver.terms, NONE, solver.watches[false]
+    solver.watches[false] = NONE
+    while t != NONE:
+        term, clause, following = terms[t], solver.constraints[terms[t].constraint], terms[t].next
+        other, spare = terms[2 * clause.start + 1 - t].literal, clause.start + 2
+        if conflict == NONE and not _is_false(solver, other ^ 1):
+            while spare < clause.end and _is_false(solver, terms[spare].literal):
+                spare += 1
+            if spare < clause.end:
+                term.literal, terms[spare].literal = terms[spare].literal, false
+            elif _is_false(solver, other):
+                conflict = term.constraint
+            else:
+                assign(solver, other, term.constraint)
+        _watch(solver, t)
+        state.work += spare - clause.start
+        t = following
+    return conflict
+
+
+@inner
+def _is_false(solver: Solver, literal: int) -> bool:
+    return solver.variables[literal >> 1].value == literal & 1
+
+
+@inner
+def _watch(solver: Solver, t: int) -> None:
+    term = solver.terms[t]
+    term.next, solver.watches[term.literal] = solver.watches[term.literal], t
 
 
 @inner
@@ -282,17 +324,24 @@ def _explain(solver: Solver, c: int, forced: int, before: int) -> int:
 
 @inner
 def _learn(solver: Solver, hint: int) -> None:
-    level = 0
-    begin_constraint(solver, hint)
-    add_literal(solver, solver.clause[0], 1)
+    """Add the clause, with a literal of the level to go back to in second place."""
+    level, clause, c, start = 0, solver.clause, solver.constraint_count, solver.term_count
     for k in range(1, solver.clause_size):
-        variable = solver.variables[solver.clause[k] >> 1]
-        variable.seen, level = 0, max(level, variable.level)
-        add_literal(solver, solver.clause[k], 1)
+        variable = solver.variables[clause[k] >> 1]
+        variable.seen = 0
+        if variable.level > level:
+            level, clause[1], clause[k] = variable.level, clause[k], clause[1]
+    for k in range(solver.clause_size):
+        term = solver.terms[start + k]
+        term.literal, term.coefficient, term.constraint = clause[k], 1, c
+    solver.constraint_count, solver.term_count = c + 1, start + solver.clause_size
+    learned = solver.constraints[c]
+    learned.start, learned.end, learned.hint = start, solver.term_count, hint
+    learned.full_slack = solver.clause_size - 1
+    for t in range(start, start + 2 if solver.clause_size > 1 else start):
+        _watch(solver, t)
     _backtrack(solver, level)
-    end_constraint(solver, 1)
-    solver.constraints[solver.constraint_count - 1].slack = 0
-    assign(solver, solver.clause[0], solver.constraint_count - 1)
+    assign(solver, clause[0], c)
 
 
 @inner

@@ -17,7 +17,7 @@ from tcircuit.synth.compact.core.editor import Context
 from tcircuit.synth.compact.core.edits import add_term
 from tcircuit.synth.compact.core.graph import NONE, State
 from tcircuit.synth.compact.core.proving import proposal_fits
-from tcircuit.synth.compact.core.simplex import ROWS, Simplex, separate, start
+from tcircuit.synth.compact.core.simplex import BIAS_COST, ROWS, Simplex, separate, start
 
 
 class Form(NamedTuple):
@@ -146,7 +146,7 @@ def _fit(lp: Simplex, state: State, values: UInt8Array, count: int, sums: Int64A
     lp.inputs, lp.rows, row = count, 0, 0
     for leaf in range(count):
         lp.costs[leaf] = 1
-    start(lp)
+    start(lp, BIAS_COST)
     while row != NONE and lp.rows < ROWS:
         lp.labels[lp.rows] = 1 if values[row] else -1
         for leaf in range(count):

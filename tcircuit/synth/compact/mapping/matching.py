@@ -6,7 +6,7 @@ from tcircuit.solvers.arrays import INT64, Record, Records, array_field
 from tcircuit.solvers.jit import inner
 from tcircuit.synth.compact.core.edits import add_term
 from tcircuit.synth.compact.core.graph import NONE, Graph, is_within_reach
-from tcircuit.synth.compact.core.simplex import Simplex, separate, start
+from tcircuit.synth.compact.core.simplex import BIAS_COST, Simplex, separate, start
 from tcircuit.synth.compact.mapping.cuts import LEAF_TABLES, LEAVES, Cut
 
 MATCHES = 1 << 14  # a hash table, in which a new entry takes the place of what was there
@@ -40,7 +40,7 @@ def find_match(graph: Graph, lp: Simplex, matches: Records[Match], cut: Cut) -> 
             lp.labels[row] = 2 * (table >> row & 1) - 1
             for i in range(cut.size):
                 lp.values[i, row], lp.costs[i] = row >> i & 1, 1
-        start(lp)
+        start(lp, BIAS_COST)
         match.table, match.known, match.fits = table, True, separate(lp, graph.state)
         match.threshold, match.total = lp.threshold, 0
         for i in range(cut.size):

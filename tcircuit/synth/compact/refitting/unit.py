@@ -39,7 +39,7 @@ def refit(table: Table, fitter: Fitter, slot: int) -> bool:
     is_observed = _label_rows(table, fitter, slot)
     if is_observed:
         _choose_sources(table, fitter, slot)
-        simplex.start(fitter.lp)
+        simplex.start(fitter.lp, simplex.BIAS_COST)
         fitter.held = fitter.lp.rows = 0
         if _solve(table, fitter):
             _add_soft_rows(table, fitter)

@@ -6,6 +6,7 @@ For example, u = [x + y >= 1] collapses into [u + z >= 2] as [x + y + 2z >= 3].
 """
 
 from tcircuit.solvers.jit import inner
+from tcircuit.synth.compact.core.edits import install
 from tcircuit.synth.compact.core.graph import Graph, fanin_edges, weight_of
 from tcircuit.synth.compact.core.proving import load_gate, open_window, propose_sum, rewrite_in_window
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED
@@ -54,6 +55,9 @@ def collapse_into(graph: Graph, resub: Resubstitution, fanout: int, signal: int)
     graph.state.gate.threshold = threshold
     if not is_affordable(graph, resub.task, fanout):
         return False
+    if resub.task.is_trial:
+        install(graph, fanout, 0)
+        return True
     open_window(resub.solver, graph)
     load_gate(resub.solver, graph, fanout)
     load_gate(resub.solver, graph, signal)

@@ -112,7 +112,7 @@ def _define_early(graph: Graph, resub: Resubstitution) -> int:
     """Define the proposed gate, with the lowest rank that it can have."""
     new = define(graph)
     graph.signals[new].rank = lowest_rank(graph, new)
-    simulate_gate(graph, new, resub.lp.sums)
+    simulate_gate(graph, new)
     return new
 
 

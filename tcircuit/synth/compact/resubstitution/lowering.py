@@ -61,7 +61,7 @@ def _skip_late_fanins(graph: Graph, resub: Resubstitution, signal: int) -> bool:
         fanin = graph.edges[e].fanin
         if signals[fanin].rank < signals[signal].rank:
             continue
-        is_linear = looks_tight(graph, fanin, resub.lp.sums)
+        is_linear = looks_tight(graph, fanin)
         is_linear = is_linear and tighten(resub.solver, graph, fanin, _DEPTH_WINDOW, _DEPTH_CONFLICTS)
         is_room = state.edits - edits < _DEPTH_EDITS and signals[signal].count + signals[fanin].count < _DEPTH_FANIN
         is_done = is_room and is_linear and substitute(graph, signal, fanin)

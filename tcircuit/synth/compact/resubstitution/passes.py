@@ -42,7 +42,7 @@ def reduce_area(netlist: Netlist, context: Context, settings: PassSettings, budg
 
 def prepare(editor: Editor, settings: PassSettings, budget: int = 0, may_lower: bool = True) -> Resubstitution:
     """Simulate the working copy, and make the records that the kernels need."""
-    editor.simulate()
+    editor.draw()
     context, divisors, task = editor.context, Divisors.new(), Task.new()
     divisors["may_lower"], task["budget"] = may_lower, budget
     settings = settings._replace(area_per_unit=min(settings.area_per_unit, int(context.objective.wires_per_unit)))

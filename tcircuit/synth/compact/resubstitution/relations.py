@@ -9,10 +9,11 @@ import numpy as np
 from tcircuit.solvers.arrays import Int64Array, UInt8Array
 from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.core.edits import add_term, define, roll_back
-from tcircuit.synth.compact.core.graph import PATTERNS, Graph, State, fanin_edges, should_pause
+from tcircuit.synth.compact.core.graph import PATTERNS, WORDS, Graph, State, fanin_edges, should_pause
 from tcircuit.synth.compact.core.proving import log_tighten, model_value, proposal_fits, rewrite, tighten
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, SATISFIED
 from tcircuit.synth.compact.core.simplex import INPUTS, ROWS, Simplex
+from tcircuit.synth.compact.core.simulation import sample
 from tcircuit.synth.compact.resubstitution.divisors import choose_divisors, lower_fanins
 from tcircuit.synth.compact.resubstitution.resubstitute import Resubstitution, load_window
 
@@ -34,7 +35,7 @@ def find_relation(graph: Graph, resub: Resubstitution, signal: int, most_scale: 
     for i in range(divisors.count):
         _load_column(lp.values[i], graph.patterns[divisors.signals[i]], 0)
     _load_column(lp.values[_TARGET], graph.patterns[signal], 0)
-    _load_column(lp.values[_ONE], graph.patterns[0], 1)
+    _load_column(lp.values[_ONE], graph.patterns[0], -1)
     resub.task.target, resub.task.excluded, resub.task.odc_count = signal, 0, 0
     for row in range(PATTERNS, PATTERNS + min(resub.settings.counterexamples, ROWS - PATTERNS)):
         rank = _factor(lp, divisors.count, state)
@@ -59,9 +60,8 @@ def find_relation(graph: Graph, resub: Resubstitution, signal: int, most_scale: 
 
 
 @inner
-def _load_column(column: UInt8Array, pattern: UInt8Array, flip: int) -> None:
-    for p in range(PATTERNS):
-        column[p] = pattern[p] ^ flip
+def _load_column(column: UInt8Array, values: Int64Array, flip: int) -> None:
+    sample(values, flip, WORDS, column)
     for p in range(PATTERNS, ROWS):
         column[p] = 0
 

@@ -64,7 +64,9 @@ def _perturb(graph: Graph, resub: Resubstitution, signal: int, slack: int) -> No
     state, task = graph.state, resub.task
     edits, log, signals, area = state.edits, state.log, state.signals, state.area
     task.spare_area = slack + _area_below(graph, signal)
+    task.is_hasty = not task.counts_area
     resubstitute(graph, resub, signal, 0, NONE, graph.signals[signal].count + resub.settings.extra_fanins)
+    task.is_hasty = False
     if task.counts_area and state.area > area + slack:
         roll_back(graph, edits, log, signals)
 
@@ -84,7 +86,7 @@ def _eliminate(graph: Graph, resub: Resubstitution, signal: int, slack: int) -> 
     """Substitute a tight unit into all its fanouts. One that is a linear form of its neighbours is made tight first."""
     state = graph.state
     edits, log, signals, area = state.edits, state.log, state.signals, state.area
-    is_tight = graph.signals[signal].tight != 0 or looks_tight(graph, signal, resub.lp.sums)
+    is_tight = graph.signals[signal].tight != 0 or looks_tight(graph, signal)
     is_tight = is_tight or (resub.settings.linearises and linearise(graph, resub, signal))
     if is_tight and _substitute_all(graph, resub, signal, area + slack):
         return True
@@ -113,10 +115,24 @@ def _substitute_all(graph: Graph, resub: Resubstitution, signal: int, most_area:
 
 @inner
 def _free_fanouts(graph: Graph, resub: Resubstitution, signal: int, slack: int) -> None:
-    """Free every fanout of a unit from it, or change nothing."""
+    """Free every fanout of a unit from it, or change nothing. Most tries fail, so one without proofs comes first."""
+    state, task = graph.state, resub.task
+    edits, log, signals, random = state.edits, state.log, state.signals, state.random
+    for is_trial in range(int(task.fanout_count > 1), -1, -1):
+        task.is_trial, state.random = is_trial, random
+        is_freed = _try_fanouts(graph, resub, signal, slack)
+        if is_trial or not is_freed:
+            roll_back(graph, edits, log, signals)
+        if not is_freed:
+            break
+    task.is_trial = False
+
+
+@inner
+def _try_fanouts(graph: Graph, resub: Resubstitution, signal: int, slack: int) -> bool:
     state, allowance = graph.state, resub.settings.area_per_unit
-    edits, log, signals, live, area = state.edits, state.log, state.signals, state.live, state.area
-    last_edge = state.edges + _MOST_EDGES // 2  # a rollback writes about as many again
+    edits, live, area = state.edits, state.live, state.area
+    last_edge = state.edges + _MOST_EDGES // 4  # there are two tries, and a rollback writes about as many again
     freed = graph.signals[signal].area + _area_below(graph, signal)
     for k in range(resub.task.fanout_count):
         resub.task.spare_area = area + freed + slack - state.area
@@ -124,8 +140,7 @@ def _free_fanouts(graph: Graph, resub: Resubstitution, signal: int, slack: int) 
         is_room = state.edits - edits < JOURNAL // 2 and state.edges < last_edge
         if not (is_affordable and is_room and _free_fanout(graph, resub, resub.task.fanouts[k], signal)):
             break
-    if graph.signals[signal].refs or state.area - area > allowance * (live - state.live) + slack:
-        roll_back(graph, edits, log, signals)
+    return not graph.signals[signal].refs and state.area - area <= allowance * (live - state.live) + slack
 
 
 @inner

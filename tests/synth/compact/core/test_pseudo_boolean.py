@@ -11,7 +11,7 @@ from kernels.solvers import add, ask, start
 from pysat.solvers import Cadical195
 
 from tcircuit.synth.compact.core import pseudo_boolean as pb
-from tcircuit.synth.compact.core.graph import NONE, PATTERNS, Edge, Graph, Node, State
+from tcircuit.synth.compact.core.graph import NONE, WORDS, Edge, Graph, Node, State
 
 
 def loaded(variables, constraints):
@@ -22,7 +22,7 @@ def loaded(variables, constraints):
 
 
 def logging(size=1 << 22):
-    return Graph(State.new(), Node.zeros(1), Edge.zeros(1), np.zeros((0, PATTERNS), np.uint8), np.empty(size, np.int64))
+    return Graph(State.new(), Node.zeros(1), Edge.zeros(1), np.zeros((0, WORDS), np.int64), np.empty(size, np.int64))
 
 
 def by_cadical(variables, constraints):
