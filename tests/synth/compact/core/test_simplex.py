@@ -42,6 +42,7 @@ def test_the_optimum_is_that_of_highs_also_after_rows_are_added(inputs, rows):
         labels[rng.integers(rows, size=rows // 4 * (trial % 2))] *= -1
         lp, state = loaded(values, labels, costs)
         for used in (rows * 3 // 4, rows):
+            lp["labels"][:rows] = labels  # since a call clears those past its rows
             is_found = solve(lp, state, used, used < rows) or solve(lp, state, used, False)  # past its pivot limit
             least = by_highs(values[:used], labels[:used], lp["costs"][: inputs + 1])
             outcomes[is_found, least is not None] += 1
