@@ -9,6 +9,7 @@ from tcircuit.model.netlist import Netlist
 from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact.aig.factoring import factor
+from tcircuit.synth.compact.aig.observability import sweep_unobserved
 from tcircuit.synth.compact.aig.selection import share_products
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
 from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
@@ -31,8 +32,10 @@ class Starts:
         self._collapsed: Collapsed | None = None
         allowance = effort.sweep_per_gate
         self.aigs = [aig := sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, allowance)]
+        other = sweep_unobserved(aig, context, allowance // 4)
         if effort.restructures or _has_covers(aig):
-            self._offer(factor(aig, context, allowance if aig.units <= effort.small_gates else 0))
+            other = factor(other, context, allowance if other.units <= effort.small_gates else 0)
+        self._offer(other)
         if effort.restructures:
             progress.advance("collapsing")
             aig = self.aigs[-1]
