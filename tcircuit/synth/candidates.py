@@ -122,7 +122,8 @@ def also_in_two_levels(problem: Problem) -> list[Candidate]:
     is_near = depth == 2 and any(candidate.size.depth == 3 for candidate in problem.from_logic)
     is_last_resort = depth == shared.max_depth and optimised in problem.found
     is_thorough = is_near or is_last_resort or problem.is_textbook
-    if measure in shared.tried_in_two_levels or not (is_thorough or depth == 2):
+    is_first_try = depth == 2 and also_in_two_levels not in problem.found
+    if measure in shared.tried_in_two_levels or not (is_thorough or is_first_try):
         return []
     options, found = replace(problem.options, max_depth=None), None
     with suppress(LimitError):

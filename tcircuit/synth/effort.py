@@ -40,9 +40,9 @@ class TabularEffort(NamedTuple):
 
 
 TABULAR: Mapping[Effort, TabularEffort] = {
-    "fast": TabularEffort(steps=4_000, patience=0.1, exact_steps=0, exact_units={}, refitting=30_000_000),
-    "normal": TabularEffort(100_000, 1, 25_000, {4: 6, 5: 4}, 300_000_000),
-    "high": TabularEffort(1_000_000, 20, 1_000_000, {4: 8, 5: 6, 6: 6, 7: 3}, 6_000_000_000, is_exact_everywhere=True),
+    "fast": TabularEffort(steps=4_000, patience=0.1, exact_steps=0, exact_units={}, refitting=15_000_000),
+    "normal": TabularEffort(100_000, 1, 25_000, {4: 6, 5: 4}, 150_000_000),
+    "high": TabularEffort(1_000_000, 20, 1_000_000, {4: 8, 5: 6, 6: 6, 7: 3}, 3_000_000_000, is_exact_everywhere=True),
 }
 
 # Steps for one output of a table that is fitted from its listed rows. They are those of `TabularEffort`.
@@ -80,13 +80,12 @@ class OptimiserEffort(NamedTuple):
     restructures: bool = True  # by collapsing, and for depth by balancing
     small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest
     patience: int = 0  # work for each unit, without a gain, before perturbation ends
-    window_work: int = 0  # for resynthesising windows,
-    window_units: int = 0  # in a netlist of up to so many units, beyond which a few windows make no difference
+    window_units: int = 0  # windows are fitted afresh in a netlist of up to so many units
     opening_for_area: tuple[PassSettings, ...] = _OPENING_FOR_AREA  # if cost or wires are what counts
 
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
     "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), False, opening_for_area=_OPENING_FOR_AREA[:2]),
-    "normal": OptimiserEffort(400_000_000, 55_000, 8_000, _OPENING, True, 4_000, 3_000_000, 700_000_000, 800),
-    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 60_000_000, 20_000_000_000, 20_000),
+    "normal": OptimiserEffort(400_000_000, 55_000, 8_000, _OPENING, True, 4_000, 3_000_000, 800),
+    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 60_000_000, 20_000),
 }

@@ -15,7 +15,7 @@ from tcircuit.synth.options import Options
 from tcircuit.synth.tabular.fitting import fit
 
 _MOST_OUTPUTS_REFITTED = 128  # for which the compiled search has room
-_PATIENT_UNITS = 24  # a network of so many may use all of that search's work without a gain
+_PATIENT_UNITS = 80  # a network of so many may use all of that search's work without a gain
 _MOST_INPUTS_SUMMED, _MOST_GATES = 128, 2000  # for a wider function of one sum, which a general checker must prove
 
 
@@ -43,4 +43,6 @@ def _refit(
 
     refitter, work, depth = Refitter(Context(objective)), effort.refitting, objective.max_depth
     first = start if start.units else refitter.whole(functions, start, depth, work, work, MOST_UNITS)
-    return first and refitter.whole(functions, first, depth, work, work * len(first.units) // _PATIENT_UNITS, fewest)
+    return first and refitter.whole(
+        functions, first, depth, work // 2, work * len(first.units) // _PATIENT_UNITS, fewest
+    )

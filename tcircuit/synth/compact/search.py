@@ -19,11 +19,10 @@ _FIRST_PASS = 4  # budgets that the first pass may take: cut short, it leaves pa
 _MOST_CANDIDATES = 8  # that are kept beside the best after one pass; fewer as the passes go on and the budget runs out
 _LAG, _LAG_UNITS = 0.4, 2  # how far a candidate may be behind the best after one pass: a share, and a few units
 _REWARD = 12  # removing a share of the units extends the budget by that share of so many base budgets
-_IDLE_PART, _WIRES_PART, _WINDOWS_PART = 3, 6, 8  # a budget is divided by these, for the stages that seldom gain much
+_IDLE_PART, _WIRES_PART = 3, 6  # a budget is divided by these, for the stages that seldom gain much
 _LAYERS_PART = 12  # and by this for saving layers, which must take next to no time
 _LAYERS_KEPT = 0.75  # the share that one such pass aims for, so that it leaves short paths alone
 _DEPTH_POWER = 2  # to halve the depth, the wires may grow by this power of 2
-_WINDOW_ROUNDS = 2  # perturbation in between gives the second round new windows
 _POLARITY_ROUNDS, _POLARITY_HEAT = 100, 0.6  # for a start
 _ANNEALING_PATIENCE = 4  # times the patience, since annealing gains mostly at its end
 
@@ -54,8 +53,6 @@ class Search:
             work = min(work, _ANNEALING_PATIENCE * self.effort.patience * candidates[0].units)
             return anneal(candidates[0], self.context, work, depth, self.rank)
         best = min((self._perturb(netlist, depth, end) for netlist in candidates), key=self.rank)
-        if depth is None and best.units <= self.effort.window_units:
-            best = self._resynthesise(best)
         return self._trim(best, depth)
 
     def _open(self, candidates: list[Netlist], depth: int | None, end: int) -> tuple[list[Netlist], bool]:
@@ -76,11 +73,13 @@ class Search:
         return candidates, False
 
     def _perturb(self, netlist: Netlist, depth: int | None, end: int) -> Netlist:
-        """Give units other gates at random between removals, until that stops helping."""
+        """Fit windows afresh, and give units other gates at random, which makes new windows, while that helps."""
         context, passes = self.context, cycle(effort.PERTURBING)
         best, last_gain = netlist, context.work
         patience = min(self.budget // _IDLE_PART, self.effort.patience * netlist.units)
+        windows = Resynthesiser(context) if depth is None and netlist.units <= self.effort.window_units else None
         while context.work < min(end, last_gain + patience):
+            netlist = windows.run(netlist, patience) if windows else netlist
             netlist = reduce_area(netlist, context, next(passes), end - context.work, depth)
             if netlist.units < best.units:
                 end += _REWARD * self.effort.base * (best.units - netlist.units) // best.units
@@ -101,12 +100,3 @@ class Search:
             best = lowered
         trimmed = reduce_area(best, context, effort.REDUCING_WIRES, self.budget // _WIRES_PART, depth_of(best))
         return min(best, trimmed, key=self.rank)
-
-    def _resynthesise(self, best: Netlist) -> Netlist:
-        resynthesiser = Resynthesiser(self.context)
-        for _ in range(_WINDOW_ROUNDS):
-            rebuilt = resynthesiser.run(best, self.effort.window_work // _WINDOW_ROUNDS)
-            if rebuilt is not best:
-                end = self.context.work + self.budget // _WINDOWS_PART
-                best = min(best, self._perturb(rebuilt, None, end), key=self.rank)
-        return best

@@ -16,8 +16,8 @@ from tcircuit.synth.draft import Draft
 _LEAVES = 9, 13  # a window has at most a random number in this range; with more, a saving is rare for its work
 _FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
 _MOST_SEARCHES = 2  # in one run, of windows that hide one unit
-_PATIENCE, _MOST_PATIENCES = 600_000, 4  # work without a gain, for each hidden unit; and so many times that in all
-_WORK_PER_ROOT = 100_000  # for finding its window
+_PATIENCE, _MOST_PATIENCES = 300_000, 4  # work without a gain, for each hidden unit; and so many times that in all
+_WORK_PER_ROOT = 50_000  # for finding its window
 
 
 class Resynthesiser:
@@ -29,14 +29,14 @@ class Resynthesiser:
         """Try a window round each unit, in random order, while the work lasts. Another run tries other windows."""
         graph, checker, following = LiveGates(netlist), Checker(netlist, does_algebra=False), netlist.signals
         random, searches = Random(int(self._context.random.integers(1 << 62))), Counter[int]()
-        end, self._fitted = self._refitter.work + work, {key: draft for key, draft in self._fitted.items() if draft}
+        end, self._fitted = self._context.work + work, {key: draft for key, draft in self._fitted.items() if draft}
         for done, root in enumerate(random.sample(list(graph.gates), netlist.units)):
-            if self._refitter.work > end:
+            if self._context.work > end:
                 break
             if root not in graph.gates or searches[root] >= _MOST_SEARCHES:
                 continue
             progress.advance("resynthesising windows", done, netlist.units)
-            end -= _WORK_PER_ROOT
+            self._context.work += _WORK_PER_ROOT
             window = graph.window(root, random.randint(*_LEAVES), random)
             if window and len(hidden := set(window.units).difference(window.outputs)) >= _FEWEST_HIDDEN:
                 searches.update(hidden)

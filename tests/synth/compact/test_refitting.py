@@ -20,7 +20,7 @@ from tcircuit.synth.compact.windows import Resynthesiser
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.objective import Objective
 
-WORK = 30_000_000
+WORK = 15_000_000
 
 
 def fitted(functions, count, **limits):
@@ -55,9 +55,9 @@ def test_random_tables_with_dont_cares_are_fitted_within_the_limits(limits):
 
 def test_the_search_gives_up_when_its_work_is_spent():
     on = Random(0).getrandbits(1 << 12)
-    refitter = Refitter(Context(Objective()))
-    assert refitter.whole([(on, on ^ tables.ones(12))], Draft(12), None, WORK, WORK, 1) is None
-    assert refitter.work < 2 * WORK
+    context = Context(Objective())
+    assert Refitter(context).whole([(on, on ^ tables.ones(12))], Draft(12), None, WORK, WORK, 1) is None
+    assert WORK <= context.work < 2 * WORK
 
 
 def test_a_window_with_a_weight_too_heavy_for_the_table_is_left_alone():

@@ -20,22 +20,19 @@ from tcircuit.synth.draft import Draft
 
 MOST_UNITS = SPARE - tables.TABLE_INPUTS - 1  # which leaves room for one more
 _FIRST_ROWS = 2048  # a network that is fitted to fewer is seldom right on the rest
-_WORK_PER_CALL = 50_000_000
+_FINER = 2  # steps of the search's own clock to one of the optimiser's
+_WORK_PER_CALL = 100_000_000
 
 
 class Refitter:
     """A search ends after `work`, or after `patience` without a gain. Both are counted as the optimiser's work is."""
 
     def __init__(self, context: Context) -> None:
-        self._table, self._search = Table.new(), Search.new()
+        self._context, self._table, self._search = context, Table.new(), Search.new()
         state = self._table["state"]
         state["max_weight"], state["max_fanin"] = min(context.max_weight, MAX_WEIGHT), min(context.max_fanin, MAX_FANIN)
         state["max_reach"], state["admits_ands"] = context.max_reach, context.admits_ands
         state["random"] = context.random.integers(1 << 62)
-
-    @property
-    def work(self) -> int:
-        return int(self._table["state"]["work"])
 
     def window(self, draft: Draft, fixed: int, work: int, patience: int) -> Draft | None:
         """A network for a draft's outputs. The draft's first `fixed` units are further inputs of it."""
@@ -71,11 +68,13 @@ class Refitter:
         table["wanted"][count : table["slots"], : 1 << count] = OPEN
 
     def _run(self, work: int, patience: int, fewest: int) -> Draft | None:
-        table, search = self._table, self._search
-        search["until"], search["patience"], search["fewest"] = self.work + work, patience, fewest
+        table, search, state = self._table, self._search, self._table["state"]
+        state["work"], search["fewest"] = 0, fewest
+        search["until"], search["patience"] = _FINER * work, _FINER * patience
         begin(table, search)
-        while shrink(table, search, self.work + _WORK_PER_CALL):
+        while shrink(table, search, state["work"] + _WORK_PER_CALL):
             progress.advance("fitting the truth tables")
+        self._context.work += int(state["work"]) // _FINER
         best, given = search["best"], int(table["given"])
         if best["count"] == SLOTS:
             return None

@@ -26,6 +26,7 @@ class LiveGates:
 
     def __init__(self, netlist: Netlist) -> None:
         self.gates: dict[int, Inequality] = {}
+        self._inputs = range(1, netlist.inputs + 1)
         self._fanouts, self._levels = defaultdict[int, set[int]](set), defaultdict[int, int](int)
         for signal in (netlist.outputs >> 1).tolist():
             self._fanouts[signal].add(_OUTSIDE)
@@ -44,8 +45,8 @@ class LiveGates:
                 pending += self._remove(signal)
 
     def window(self, root: int, most_leaves: int, random: Random) -> Window | None:
-        """One that hides the root, if that takes no more leaves."""
-        cut = self._cut(root, most_leaves, random)
+        """One that hides the root, if that takes no more leaves. A netlist of so few inputs is one window."""
+        cut = set(self._inputs) if len(self._inputs) <= most_leaves else self._cut(root, most_leaves, random)
         above = self._above(cut)
         among = set(above)
         if not (hidden := {unit for unit in above if self._fanouts[unit] <= among}):
