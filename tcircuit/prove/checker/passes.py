@@ -34,11 +34,12 @@ class Checker:
     def check(self, given: NDArray[np.integer] | Sequence[int]) -> None:
         """Steps are the only way to change a gate."""
         steps, cursor = np.asarray(given, np.int64), self._facts.cursor
+        numbers, place = steps.data, np.asarray(cursor)["step"].reshape(1).data  # views that are quicker than NumPy's
 
         def take() -> int:
-            if cursor["step"] == len(steps) or not -BOUND < (number := int(steps[cursor["step"]])) < BOUND:
+            if place[0] == len(numbers) or not -BOUND < (number := numbers[place[0]]) < BOUND:
                 raise ProofError("a step is cut short, or has a number out of range")
-            cursor["step"] += 1
+            place[0] += 1
             return number
 
         cursor["step"] = 0
@@ -55,11 +56,11 @@ class Checker:
         cursor, signals, pool = self._facts
         if not cursor["inputs"] < signal < cursor["signals"]:
             raise ProofError("a step names a gate that does not exist")
-        at = signals["at"][signal]
+        at, numbers = int(signals[signal]["at"]), pool.data
         weights: dict[int, int] = {}
-        for source, weight in pool[at + 2 : at + 2 + 2 * pool[at]].reshape(-1, 2).tolist():
-            weights[source] = weights.get(source, 0) + weight
-        return weights, int(pool[at + 1])
+        for k in range(at + 2, at + 2 + 2 * numbers[at], 2):
+            weights[numbers[k]] = weights.get(numbers[k], 0) + numbers[k + 1]
+        return weights, numbers[at + 1]
 
     def is_tight(self, signal: int) -> bool:
         return bool(self._facts.signals["tight"][signal])

@@ -1,7 +1,8 @@
 """Polynomials in 0/1 signals, modulo a power of two, for rewriting a word backwards through its gates."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from tcircuit.model.netlist import Inequality
@@ -31,16 +32,24 @@ def equation_rule(gate: Inequality, signal: int) -> Rule:
 
 
 def gate_rule(gate: Inequality) -> Rule:
-    """Multiplies out any small gate, by the Möbius transform of its table."""
+    """Multiplies out any small gate."""
     weights, threshold = gate
-    sums, monomials = [0], [ONE]
-    for source, weight in weights.items():
-        sums += [total + weight for total in sums]
+    monomials = [ONE]
+    for source in weights:
         monomials += [monomial | {source} for monomial in monomials]
+    return Rule({monomials[row]: value for row, value in _moebius(tuple(weights.values()), threshold)})
+
+
+@lru_cache(1024)
+def _moebius(weights: tuple[int, ...], threshold: int) -> tuple[tuple[int, int], ...]:
+    """The Möbius transform of a gate's table: the rows where it is not 0, and its values there."""
+    sums = [0]
+    for weight in weights:
+        sums += [total + weight for total in sums]
     table = [int(total >= threshold) for total in sums]
     for bit in (1 << k for k in range(len(weights))):
         table = [value - table[row ^ bit] if row & bit else value for row, value in enumerate(table)]
-    return Rule({monomial: value for monomial, value in zip(monomials, table, strict=True) if value})
+    return tuple((row, value) for row, value in enumerate(table) if value)
 
 
 class Polynomial:
@@ -66,34 +75,40 @@ class Polynomial:
     def coefficient(self, signal: int) -> int:
         return self._terms.get(frozenset([signal]), 0)
 
-    def add(self, monomial: Monomial, coefficient: int) -> None:
-        before = self._terms.pop(monomial, 0)
-        after = before + coefficient
-        if not self._least <= after <= self._most:
-            after = (after - self._least & self._most - self._least) + self._least
-        if after:
-            self._terms[monomial] = after
-            if not before:
-                for signal in monomial:
-                    self._holders[signal].add(monomial)
-        elif before:
-            for signal in monomial:
-                self._holders[signal].remove(monomial)
-
     def add_literal(self, literal: int, coefficient: int) -> None:
         if literal & 1:
-            self.add(ONE, coefficient)
-        if literal > 1:
-            self.add(frozenset([literal >> 1]), -coefficient if literal & 1 else coefficient)
+            self._add([(ONE, coefficient)])
+        if literal >> 1:
+            self._add([(frozenset([literal >> 1]), -coefficient if literal & 1 else coefficient)])
 
     def substitute(self, signal: int, rule: Rule) -> bool:
         """Replace a signal, which keeps the value. Nothing is done unless the rule's scale divides its coefficients."""
-        terms = [(monomial, self._terms[monomial]) for monomial in self._holders[signal]]
-        if not rule.scale or any(coefficient % rule.scale for _, coefficient in terms):
+        (replacement, scale), held = rule, self._holders[signal]
+        if scale != 1 and (not scale or any(self._terms[monomial] % scale for monomial in held)):
             return False
-        for monomial, coefficient in terms:
-            self.add(monomial, -coefficient)
-            rest, multiple = monomial - {signal}, coefficient // rule.scale
-            for factor, weight in rule.terms.items():
-                self.add(rest | factor, multiple * weight)
+        del self._holders[signal]
+        alone = frozenset([signal])
+        multiples = [(monomial - alone, self._terms.pop(monomial) // scale) for monomial in held]
+        for monomial, (rest, _) in zip(held, multiples, strict=True):
+            for other in rest:
+                self._holders[other].remove(monomial)
+        terms = [term for term in replacement.items() if term[1]]
+        self._add(
+            [(rest | factor if rest else factor, k * weight) for rest, k in multiples for factor, weight in terms]
+        )
         return True
+
+    def _add(self, added: Iterable[tuple[Monomial, int]]) -> None:
+        terms, holders, least, most = self._terms, self._holders, self._least, self._most
+        for monomial, coefficient in added:
+            after = before + coefficient if (before := terms.pop(monomial, 0)) else coefficient
+            if not least <= after <= most:
+                after = (after - least & most - least) + least
+            if after:
+                terms[monomial] = after
+                if not before:
+                    for signal in monomial:
+                        holders[signal].add(monomial)
+            elif before:
+                for signal in monomial:
+                    holders[signal].remove(monomial)

@@ -12,11 +12,11 @@ import numpy as np
 from tcircuit.model.netlist import Netlist, at_least
 from tcircuit.model.order import fanin_cone
 from tcircuit.model.tables import Bits
-from tcircuit.solvers.arrays import Int64Array, UInt8Array
+from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, fanins_of
 from tcircuit.synth.compact.arithmetic.screening import LEAST_BITS, Peeling, screen, top_column
 from tcircuit.synth.compact.core.editor import Context, Editor
-from tcircuit.synth.compact.core.graph import PATTERNS
+from tcircuit.synth.compact.core.graph import WORDS
 from tcircuit.synth.compact.core.proposals import Proposals
 
 _MOST_BIAS = 0.42  # a signal that is nearer to a constant shows too little on the patterns
@@ -47,9 +47,9 @@ def ripple_comparisons(netlist: Netlist, context: Context) -> Netlist:
 
 def _comparisons(editor: Editor) -> Iterator[_Comparison]:
     netlist, context, roles = editor.netlist, editor.context, Roles.of(editor.netlist)
-    rows = _packed(editor.simulate(_uniform(netlist.inputs, context)))
+    rows = editor.draw(_uniform(netlist.inputs, context))
     # The candidates are the narrow gates that are often 0 and often 1, and are no adder's sum or carry.
-    is_open = abs(np.bitwise_count(rows.view(np.uint64)).sum(1) / PATTERNS - 0.5) < _MOST_BIAS
+    is_open = abs(np.bitwise_count(rows.view(np.uint64)).mean(1) / 64 - 0.5) < _MOST_BIAS
     is_open &= (np.diff(netlist.starts) <= 3) & ~netlist.tight & ~roles.is_carry
     failures = 0
     for is_leaf in _operands(netlist, roles):
@@ -86,12 +86,8 @@ def _cone(netlist: Netlist, signal: int, is_leaf: Bits) -> tuple[list[int], list
     return sorted(s for s in below if is_leaf[s]), [*sorted(s for s in below if not is_leaf[s]), signal]
 
 
-def _uniform(count: int, context: Context) -> UInt8Array:
-    return context.random.integers(0, 2, (count, PATTERNS), np.uint8)
-
-
-def _packed(patterns: UInt8Array) -> Int64Array:
-    return np.packbits(patterns, axis=1).view(np.int64)
+def _uniform(count: int, context: Context) -> Int64Array:
+    return context.random.integers(-(1 << 63), 1 << 63, (count, WORDS))
 
 
 def _peeled(netlist: Netlist, leaves: Sequence[int], gates: Sequence[int], context: Context) -> _Comparison:
@@ -102,15 +98,15 @@ def _peeled(netlist: Netlist, leaves: Sequence[int], gates: Sequence[int], conte
     peeling["count"], peeling["leaves"][: len(leaves)] = len(leaves), range(1, len(leaves) + 1)
     best = _Comparison(gates[-1], 0, [])
     while True:
-        rows = _packed(editor.simulate(inputs))
-        differences = rows ^ rows[-1]
-        alike = np.flatnonzero((differences[:, 0] == 0) | (differences[:, 0] == -1))
-        alike = alike[(differences[alike] == differences[alike, :1]).all(1)]
+        rows = editor.draw(inputs)
+        flips = rows[:, 0] ^ rows[-1, 0]
+        alike = np.flatnonzero((flips == 0) | (flips == -1))
+        alike = alike[(rows[alike] ^ rows[-1] == flips[alike, None]).all(1)]
         if carries := [k for k in alike.tolist() if not supports[k] & taken]:
-            best = _Comparison(gates[-1], 2 * signals[carries[0]] + bool(differences[carries[0], 0]), columns[::-1])
+            best = _Comparison(gates[-1], 2 * signals[carries[0]] + bool(flips[carries[0]]), columns[::-1])
         if not all(column := top_column(peeling, rows, len(rows) - 1)):
             return best
         columns.append([2 * signals[literal >> 1] + (literal & 1) for literal in column])
         first, second = (literal >> 1 for literal in column)
-        inputs[second - 1] = inputs[first - 1] ^ ((column[0] & 1) == (column[1] & 1))
+        inputs[second - 1] = inputs[first - 1] ^ -((column[0] & 1) == (column[1] & 1))
         taken |= 1 << first | 1 << second

@@ -20,10 +20,10 @@ from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records, 
 from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, fanins_of
 from tcircuit.synth.compact.core.editor import Context, Editor
-from tcircuit.synth.compact.core.graph import PATTERNS
+from tcircuit.synth.compact.core.graph import WORDS
 
 _LEAST_VOTERS, _LEAST_XORS = 8, 4
-_ORDERS, _MOST_ROWS = 8, 8200  # in which the voters are turned on, if that takes no more patterns
+_ORDERS, _MOST_ROWS = 8, 8194  # in which the voters are turned on, if that takes no more patterns
 _WORK, _WORK_PER_COUNT = 20_000, 50  # in gates visited, besides one for each signal
 _MOST_DOMINATORS, _MOST_CLIMB = 8, 256  # that are tried, and steps in the search for one
 
@@ -179,9 +179,13 @@ class _Guesser:
 
 def _values(cone: Editor, inputs: Bits, signals: Sequence[int]) -> UInt8Array:
     """Of some signals, on any number of patterns."""
-    padded = np.pad(inputs, ((0, 0), (0, -inputs.shape[1] % PATTERNS))).view(np.uint8)
-    parts = [cone.simulate(part)[signals] for part in np.hsplit(padded, padded.shape[1] // PATTERNS)]
-    return np.hstack(parts)[:, : inputs.shape[1]]
+    words = np.packbits(np.pad(inputs, ((0, 0), (0, -inputs.shape[1] % (64 * WORDS)))), axis=1).view(np.int64)
+    parts = [cone.draw(part)[signals] for part in np.hsplit(words, words.shape[1] // WORDS)]
+    return _unpacked(np.hstack(parts))[:, : inputs.shape[1]]
+
+
+def _unpacked(words: Int64Array) -> UInt8Array:
+    return np.unpackbits(words.view(np.uint8), axis=1)
 
 
 def _swept(cone: Editor, inversions: Bits, signals: Sequence[int]) -> tuple[Int64Array, UInt8Array]:
@@ -194,10 +198,11 @@ def _swept(cone: Editor, inversions: Bits, signals: Sequence[int]) -> tuple[Int6
 
 def _polarities(cone: Editor) -> list[int]:
     """The value with which each input votes for the last gate, or nothing if that is never seen to change."""
-    patterns, count, last = cone.simulate(), cone.netlist.inputs, [cone.netlist.signals - 1]
+    count, last = cone.netlist.inputs, [cone.netlist.signals - 1]
+    patterns = _unpacked(cone.draw()[[*range(1, count + 1), *last]])
     if patterns[-1].min() == patterns[-1].max():
         return []
-    false, true = (patterns[1 : count + 1, k, None] == 1 for k in (patterns[-1].argmin(), patterns[-1].argmax()))
+    false, true = (patterns[:-1, k, None] == 1 for k in (patterns[-1].argmin(), patterns[-1].argmax()))
     path = np.where(np.arange(count)[:, None] < np.arange(count + 1), true, false)
     boundary = path[:, _values(cone, path, last)[0].argmax()]
     stays_true = _values(cone, boundary[:, None] ^ np.eye(count, dtype=np.bool_), last)[0]

@@ -68,7 +68,13 @@ class Design:
 
 def compact_designs(found: WordSum, max_weight: int, max_fanin: int) -> list[Design]:
     """Those that are within the limits and save units. The limits do not bind a missing digit."""
-    if found.saving < 1 + _products(found) or max(map(len, found.terms), default=0) > min(MOST_FACTORS, max_fanin):
+    # Each digit takes a unit, and the lowest reads all those of its sum.
+    least = max(
+        len(found.word.digits) - len(found.missing), 0 if found.missing else (len(found.terms) - 1).bit_length()
+    )
+    if found.saving - _LEAST_GAIN <= least + _products(found):
+        return []
+    if max(map(len, found.terms), default=0) > min(MOST_FACTORS, max_fanin):
         return []
     designs = [plain := Design(found, max_weight, max_fanin)]
     if found.missing:

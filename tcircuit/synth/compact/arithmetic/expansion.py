@@ -12,7 +12,7 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 
 from tcircuit.model.netlist import Inequality
-from tcircuit.prove.checker.polynomial import ONE, Monomial, Polynomial, gate_rule, tight_rule
+from tcircuit.prove.checker.polynomial import Monomial, Polynomial, gate_rule, tight_rule
 from tcircuit.prove.checker.steps import Expansion, Word
 from tcircuit.synth.compact.arithmetic.view import RelationView
 
@@ -191,8 +191,7 @@ class Rewriter:
             return False
         digit = -carry
         self.missing[digit], self._digits[digit] = gate, 2 * digit + (coefficient < 0)
-        self._sum.add(ONE, (coefficient < 0) * lowest >> 1)
-        self._sum.add(frozenset([digit]), coefficient >> 1)
+        self._sum.add_literal(self._digits[digit], lowest >> 1)
         self._sum.substitute(digit, tight_rule(gate))
         self._expansions.append(Expansion(digit))
         for fanin in self._view.fanins[carry]:

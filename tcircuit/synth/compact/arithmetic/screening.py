@@ -6,7 +6,7 @@ from tcircuit.model.netlist import Netlist
 from tcircuit.model.tables import Bits
 from tcircuit.solvers.arrays import INT64, Int64Array, Matrix, Record, Records, array_field
 from tcircuit.solvers.jit import inner, kernel
-from tcircuit.synth.compact.core.graph import PATTERNS
+from tcircuit.synth.compact.core.simulation import count_ones
 
 LEAST_BITS, _MOST_BITS = 6, 256  # shorter ones are left to resubstitution, and longer ones are slow to prove
 _MOST_LEAVES = 2 * _MOST_BITS + 1
@@ -14,7 +14,7 @@ _GATES_PER_LEAF, _LEVELS_PER_LEAF = 12, 2  # in the cone of a comparison, at the
 _WORK, _WORK_PER_SIGNAL = 20_000_000, 200  # gates and leaves that a screen may visit
 _SCREENED_COLUMNS = 3  # each leaves half of the patterns to the next
 _RIVALS = 4  # for the top column: the leaves that correlate best with the signal
-_WORDS = PATTERNS // 64
+_WORDS = 8  # of each row that are read
 
 
 class Peeling(Record):
@@ -128,12 +128,12 @@ def _choose_rivals(peeling: Peeling, rows: Matrix[Int64Array], signal: int) -> i
     """Plain agreement would not do: two unrelated signals agree on most patterns if both are mostly 0."""
     ties = true = 0
     for k in range(_WORDS):
-        ties, true = ties + _ones(peeling.ties[k]), true + _ones(peeling.ties[k] & rows[signal, k])
+        ties, true = ties + count_ones(peeling.ties[k]), true + count_ones(peeling.ties[k] & rows[signal, k])
     for i in range(peeling.count):
         ones = both = 0
         for k in range(_WORDS):
             bits = rows[peeling.leaves[i], k] & peeling.ties[k]
-            ones, both = ones + _ones(bits), both + _ones(bits & rows[signal, k])
+            ones, both = ones + count_ones(bits), both + count_ones(bits & rows[signal, k])
         peeling.strengths[i] = ties * both - true * ones
     for count in range(_RIVALS):
         best = 0
@@ -160,12 +160,3 @@ def _is_column(peeling: Peeling, rows: Matrix[Int64Array], signal: int, first: i
 def _word(rows: Matrix[Int64Array], literal: int, k: int) -> int:
     word: int = rows[literal >> 1, k] ^ -(literal & 1)
     return word
-
-
-@inner
-def _ones(word: int) -> int:
-    """LLVM makes this loop one instruction."""
-    count = 0
-    while word:
-        word, count = word & word - 1, count + 1
-    return count

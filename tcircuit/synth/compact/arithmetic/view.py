@@ -21,6 +21,7 @@ from tcircuit.synth.compact.resubstitution.relations import relate_all
 
 _LOCAL_INPUTS = 7  # the most that a partial product reads, Booth-coded ones included
 _LOCAL_SHARE = 20  # terms for each local signal, at most, in a sum that is worth multiplying out
+_NEAR = 5  # levels
 _LONG_CHAIN = 6  # of majorities
 _SMALL_AREA = 0.35  # about what a two-input or tight gate becomes after mapping and elimination
 
@@ -91,6 +92,8 @@ def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int
     if patterns:
         editor.graph.patterns[list(patterns)] = list(patterns.values())
         is_open &= np.isin(np.arange(netlist.signals), list(patterns))
+    else:
+        is_open &= _is_near_adders(netlist)
     unknown, equations = order[(order > netlist.inputs) & is_open[order]], np.zeros(netlist.signals, np.int64)
     editor.run("finding sums", relate_all, len(unknown), resub, unknown, equations)
     relations: dict[int, tuple[int, Rule]] = {}
@@ -99,6 +102,16 @@ def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int
         rule = equation_rule(editor.gate(equation), signal) if equation else tight_rule(netlist.gate(signal))
         relations[signal] = equation, rule
     return RelationView(netlist, ranks, relations)
+
+
+def _is_near_adders(netlist: Netlist) -> Bits:
+    """Elsewhere a relation would be of no use to any word."""
+    counts = np.diff(netlist.starts)
+    readers, sources = np.repeat(np.arange(netlist.signals), counts), netlist.terms[:, 0]
+    after, before = (netlist.tight | (counts == 3) for _ in range(2))
+    for _ in range(_NEAR):
+        after[readers[after[sources]]], before[sources[before[readers]]] = True, True
+    return after | before
 
 
 def _is_comparison(netlist: Netlist) -> Bits:

@@ -8,11 +8,11 @@ import numpy as np
 from tcircuit import progress
 from tcircuit.model.netlist import NETLIST_MAX_FANIN, NETLIST_MAX_WEIGHT, Inequality, Netlist
 from tcircuit.prove.checker.passes import Checker
-from tcircuit.solvers.arrays import Int64Array, UInt8Array
+from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.core.graph import JOURNAL, NONE, SPARE_EDGES, WORDS, Edge, Graph, Node, State, link
 from tcircuit.synth.compact.core.pseudo_boolean import Solver
 from tcircuit.synth.compact.core.simplex import Simplex
-from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS, SAMPLE, draw_patterns, every_row, simulate
+from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS, draw_patterns, every_row, simulate
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.polarity import rise_and_fall
 from tcircuit.units.tolerance import most_reach
@@ -73,10 +73,6 @@ class Editor:
             self.graph.patterns[1 : self.netlist.inputs + 1] = rows
         simulate(self.graph)
         return self.graph.patterns[: self.graph.state["signals"]]
-
-    def simulate(self, inputs: UInt8Array | None = None) -> UInt8Array:
-        """The same for `PATTERNS` of them, with a byte for each."""
-        return (self.draw(None if inputs is None else np.ascontiguousarray(inputs).view(np.int64)) & SAMPLE).view("u1")
 
     def run(self, stage: str, kernel: Callable[..., int], total: int, *arguments: Any) -> None:
         """Call `kernel(graph, done, *arguments)`, which returns how far it got, until it reaches `total`."""

@@ -18,6 +18,7 @@ _DEFINE, _DEFINE_TIGHT, _OVER_CUT, _TIGHT_OVER_CUT, _ANYWHERE = range(5)
 _GUESS_CONFLICTS, _REWRITE_CONFLICTS, _ADDER_CONFLICTS = 3000, 8000, 100  # only a guess may well be false
 _FIRST_WINDOW, _CHEAP_WINDOW, _GROWTH = 256, 1024, 4  # in edges
 _WORK, _WORK_PER_SIGNAL = 30_000_000, 1000  # beyond which windows stay cheap, since false guesses try them all
+_GUESSING, _GUESSING_PER_EDIT = 10_000_000, 400_000  # the same for guesses, of which each true one earns more
 
 
 class Proposals:
@@ -59,19 +60,20 @@ def _apply(graph: Graph, at: int, solver: Solver, entries: Int64Array) -> int:
             _tighten_sum(solver, graph, define(graph))
         elif kind == _ANYWHERE:
             if not _would_loop(graph, signal):
-                _widen(solver, graph, signal, _GUESS_CONFLICTS)
+                _widen(solver, graph, signal, _GUESS_CONFLICTS, _GUESSING + _GUESSING_PER_EDIT * graph.state.edits)
         else:
             is_proved = proving.rewrite_over_cut(solver, graph, signal)
-            is_proved = is_proved or _widen(solver, graph, signal, _REWRITE_CONFLICTS)
+            most_work = _WORK + _WORK_PER_SIGNAL * graph.state.signals
+            is_proved = is_proved or _widen(solver, graph, signal, _REWRITE_CONFLICTS, most_work)
             if is_proved and kind == _TIGHT_OVER_CUT:
                 _tighten_sum(solver, graph, signal)
     return at
 
 
 @inner
-def _widen(solver: Solver, graph: Graph, signal: int, conflicts: int) -> bool:
+def _widen(solver: Solver, graph: Graph, signal: int, conflicts: int, most_work: int) -> bool:
     """Try `rewrite` on ever larger windows, while it finds counterexamples."""
-    is_affordable = graph.state.work < _WORK + _WORK_PER_SIGNAL * graph.state.signals
+    is_affordable = graph.state.work < most_work
     outcome, edges = SATISFIED, _FIRST_WINDOW
     while outcome == SATISFIED and edges <= (proving.LARGEST_WINDOW if is_affordable else _CHEAP_WINDOW):
         outcome, edges = proving.rewrite(solver, graph, signal, edges, conflicts), _GROWTH * edges
