@@ -111,7 +111,7 @@ def _is_near_adders(netlist: Netlist) -> Bits:
     after, before = (netlist.tight | (counts == 3) for _ in range(2))
     for _ in range(_NEAR):
         after[readers[after[sources]]], before[sources[before[readers]]] = True, True
-    return after | before
+    return np.asarray(after | before)
 
 
 def _is_comparison(netlist: Netlist) -> Bits:
