@@ -10,109 +10,143 @@ from tcircuit.model.tables import TABLE_INPUTS
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact.aig.factoring import factor
 from tcircuit.synth.compact.aig.observability import sweep_unobserved
-from tcircuit.synth.compact.aig.selection import share_products
+from tcircuit.synth.compact.aig.selection import dissolved, share_products
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
 from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
 from tcircuit.synth.compact.core.editor import Context
-from tcircuit.synth.compact.diagrams.collapsing import Collapsed
+from tcircuit.synth.compact.diagrams.collapsing import MOST_PORTS, Collapsed
 from tcircuit.synth.compact.layers.chains import cut_chains
 from tcircuit.synth.compact.mapping.mapper import map_cuts
 from tcircuit.synth.effort import OptimiserEffort
 
-_BALANCING = {True: 3, False: 1}  # rounds, by whether the circuit is small
-_CLEARLY_FEWER = {True: 0.7, False: 0.9}  # likewise: a graph with this share of the gates replaces the others
-_FEWER = 0.97  # and in a small circuit, one with this share joins them
+_REFACTORING, _BALANCING = 2, {True: 3, False: 1}  # rounds, the latter by whether the circuit is small
+_FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which another graph is worth its proof
+_FAR_FEWER = 0.7  # and at which a small circuit's own is no longer worth keeping beside it
+_LAG, _LAG_UNITS = 1.15, 2  # a start that is mapped to more than the best, by this factor and these, does not catch up
 _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few signals in common
-_COLLAPSING, _MOST_COLLAPSING = 16, 100  # times the allowance of a sweep for one gate, and at most, with all gates
 
 
 class Starts:
+    """`aigs` has the source's graph, a smaller one, or both."""
+
     def __init__(self, circuit: Circuit, context: Context, effort: OptimiserEffort) -> None:
-        self._circuit, self._context, self._effort = circuit, context, effort
-        self._collapsed: Collapsed | None = None
-        allowance = effort.sweep_per_gate
-        self.aigs = [aig := sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, allowance)]
-        other = sweep_unobserved(aig, context, allowance // 4)
+        self._context, self._effort = context, effort
+        self._multiplexers: Netlist | None = None
+        aig = sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, effort.sweep_per_gate)
+        self.aigs = [aig]
+        self._offer(aig := sweep_unobserved(aig, context, effort.sweep_per_gate // 4))
         if effort.restructures or _has_covers(aig):
-            other = factor(other, context, allowance if other.units <= effort.small_gates else 0)
-        self._offer(other)
+            self._offer(factor(aig, context))
         if effort.restructures:
-            progress.advance("collapsing")
-            aig = self.aigs[-1]
-            self._collapsed = Collapsed(
-                aig, min(_COLLAPSING * allowance + 200 * aig.units, _MOST_COLLAPSING * allowance)
-            )
-            if covers := self._collapsed.covers():
-                self._offer(factor(covers, context, allowance))
+            self._restructure()
         self.gates = self.aigs[0].units
-        self._is_small = self.gates <= effort.small_gates
 
     def compact(self) -> Iterator[Netlist]:
-        starts = self._arithmetic.compact(self._is_small)
+        context, is_small = self._context, self._is_small
+        starts = self._arithmetic[0].compact(is_small)
         has_arithmetic = bool(starts)
-        if self._is_small or not starts:
-            starts += [map_cuts(aig, self._context) for aig in self.aigs]
-        rivals = self._selections(min(start.units for start in starts), has_arithmetic)
-        yield from starts + rivals if self._is_small else sorted(rivals, key=lambda rival: rival.units)[:1] or starts
+        for arithmetic in self._arithmetic[1:]:
+            starts += arithmetic.compact(False)
+        if is_small or not starts:
+            starts += [map_cuts(aig, context) for aig in (self.aigs[-1:] if has_arithmetic else self.aigs)]
+        least = min(map(_promise, starts))
+        most = _LAG * least + _LAG_UNITS if is_small else least
+        shared = [start for start in self._shared(self.aigs[0], has_arithmetic) if _promise(start) < least]
+        if graph := self._multiplexers:
+            best = min([least, *map(_promise, shared)])
+            is_ahead = any(_promise(start) < best for start in self._shared(graph, False))
+            if is_ahead or (not shared and _promise(map_cuts(graph, context)) < most):
+                starts.append(map_cuts(graph := self._proved(graph), context))
+                shared += [start for start in self._shared(graph, False) if _promise(start) < least]
+        if not is_small:
+            yield min(starts + shared, key=_promise)
+            return
+        yield from (start for start in starts if _promise(start) <= most or not context.objective.counts_units)
+        yield from shared
 
     def shallow(self, depth: int) -> Iterator[Netlist]:
         """Netlists that are aimed at a depth. With 0 they are as shallow as can be."""
-        for aig in self.aigs:
+        for aig, arithmetic in zip(self.aigs, self._arithmetic, strict=True):
             yield map_cuts(aig, self._context, depth)
-        yield from self._arithmetic.shallow(depth)
-        if self._effort.restructures:
-            from tcircuit.synth.compact.aig.balancing import balanced
-
-            progress.advance("balancing")
-            if other := balanced(aig, _BALANCING[self._is_small]):
-                yield map_cuts(self._adopted(aig, other), self._context, depth)
+            yield from arithmetic.shallow(depth)
+        if self._balanced:
+            yield map_cuts(self._balanced, self._context, depth)
 
     def with_chains_cut(self) -> Iterator[Netlist]:
         """Shallow netlists for a circuit with long alternating chains, with its arithmetic as it is and rebuilt."""
         if (blocks := cut_chains(self.aigs[0], self._context)) is None:
             return
         yield map_cuts(blocks, self._context, 0)
-        if (words := self._arithmetic.unmapped()) is None:
+        if (words := (arithmetic := self._arithmetic[0]).unmapped()) is None:
             return
         if (blocks := cut_chains(words, self._context)) is not None:
-            yield self._arithmetic.mapped(blocks, 0)
+            yield arithmetic.mapped(blocks, 0)
 
-    def _offer(self, other: Netlist) -> None:
-        """Take a graph that has fewer gates than the last."""
-        last = self.aigs[-1]
-        is_small = last.units <= self._effort.small_gates
-        if other.units < (_FEWER if is_small else _CLEARLY_FEWER[False]) * last.units:
-            other = self._proved(other)
-            if other.units < _CLEARLY_FEWER[is_small] * last.units:
-                self.aigs = [other]
-            elif is_small and other.units < last.units:
-                self.aigs.append(other)
-
-    def _selections(self, most: int, has_arithmetic: bool) -> list[Netlist]:
-        """Starts of at most so many units that are made of multiplexers: the source's own, or its diagram's."""
-        context, starts = self._context, []
-        if shared := share_products(self.aigs[0], context):
-            found = Arithmetic(shared, context).compact(False) if has_arithmetic else []
-            starts += found or [map_cuts(shared, context)]
-        if self._collapsed and (graph := self._collapsed.multiplexers()):
-            graph = sweep(graph, context, 0)
-            trial = share_products(graph, context) or graph
-            if min(trial.units, map_cuts(graph, context).units) < min([most, *(start.units for start in starts)]):
-                graph = self._proved(graph)
-                starts += [map_cuts(form, context) for form in (graph, share_products(graph, context)) if form]
-        return [start for start in starts if start.units < most]
-
-    def _proved(self, other: Netlist) -> Netlist:
-        """With few inputs, whatever grows from it is proved on every row instead."""
-        return other if other.certificate or other.inputs <= TABLE_INPUTS else self._adopted(self.aigs[-1], other)
-
-    def _adopted(self, aig: Netlist, other: Netlist) -> Netlist:
-        return adopt(aig, other, self._context, _ADOPTING * self._effort.sweep_per_gate)
+    @property
+    def _is_small(self) -> bool:
+        return self.aigs[0].units <= self._effort.small_gates
 
     @cached_property
-    def _arithmetic(self) -> Arithmetic:
-        """That of the first graph. Factoring hides more words than it shows."""
-        return Arithmetic(self.aigs[0], self._context)
+    def _arithmetic(self) -> list[Arithmetic]:
+        return [Arithmetic(aig, self._context) for aig in self.aigs]
+
+    @cached_property
+    def _balanced(self) -> Netlist | None:
+        if not self._effort.restructures:
+            return None
+        from tcircuit.synth.compact.aig.restructure import balanced
+
+        progress.advance("balancing")
+        other = balanced(self.aigs[-1], _BALANCING[self._is_small])
+        return self._proved(other) if other else None
+
+    def _restructure(self) -> None:
+        """Offer the smaller of two graphs: that with small cones collapsed, and that with the outputs collapsed."""
+        progress.advance("restructuring")
+        aig, others = self.aigs[-1], [self._collapsed()]
+        if self._is_small:
+            from tcircuit.synth.compact.aig.restructure import refactored
+
+            others.append(refactored(aig, _REFACTORING))
+        self._offer(min(filter(None, others), key=lambda other: other.units, default=aig))
+
+    def _collapsed(self) -> Netlist | None:
+        """The outputs' covers, factored. Their multiplexers are put by, since only mapping shows their worth."""
+        aig, context = self.aigs[-1], self._context
+        if max(aig.inputs, len(aig.outputs)) > MOST_PORTS:
+            return None
+        collapsed = Collapsed(aig)
+        if multiplexers := collapsed.multiplexers():
+            self._multiplexers = sweep(multiplexers, context, 0)
+        if not (covers := collapsed.covers()):
+            return None
+        others = (factor(other, context) for other in (covers, Collapsed(aig, is_upturned=True).covers()) if other)
+        best = min(others, key=lambda other: other.units)
+        return sweep(best, context, self._effort.sweep_per_gate) if best.units < _LAG * aig.units else None
+
+    def _offer(self, other: Netlist) -> None:
+        source, last, is_small = self.aigs[0], self.aigs[-1], self._is_small
+        if other.units < _FEWER[is_small] * last.units and (other := self._proved(other)).units < last.units:
+            self.aigs = [source, other] if is_small and other.units > _FAR_FEWER * source.units else [other]
+
+    def _proved(self, other: Netlist) -> Netlist:
+        """As much of it as can be proved. With few inputs, whatever grows from it is proved on every row instead."""
+        if other.certificate or other.inputs <= TABLE_INPUTS:
+            return other
+        return adopt(self.aigs[-1], other, self._context, _ADOPTING * self._effort.sweep_per_gate)
+
+    def _shared(self, aig: Netlist, has_arithmetic: bool) -> list[Netlist]:
+        """The start in which the graph's multiplexers share their ANDs, if they can."""
+        if not self._context.objective.counts_units or not (shared := share_products(aig, self._context)):
+            return []
+        context = self._context
+        found = Arithmetic(dissolved(shared, context), context).compact(False) if has_arithmetic else []
+        return found or [dissolved(map_cuts(shared, context), context)]
+
+
+def _promise(start: Netlist) -> int:
+    """Its units, but for the tight ones, which will mostly dissolve."""
+    return start.units - int(start.tight.sum())
 
 
 def _has_covers(aig: Netlist) -> bool:

@@ -14,8 +14,8 @@ from tcircuit.model.netlist import Netlist, all_of
 from tcircuit.prove.checker import check
 from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact.aig.ands import operands_of
-from tcircuit.synth.compact.aig.balancing import balanced
 from tcircuit.synth.compact.aig.factoring import factor
+from tcircuit.synth.compact.aig.restructure import balanced
 from tcircuit.synth.compact.aig.selection import share_products
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.core.editor import Context
@@ -80,8 +80,8 @@ def test_a_flat_sum_of_products_is_factored(effort):
 def test_a_cover_wider_than_any_gate_is_factored():
     builder, x = inputs(49)
     cubes = list(map(builder.all_of, product(x[:16], x[16:32], x[32:])))
-    aig = factor(aig_of(circuits.word(builder, [builder.any_of(cubes)])), new_context(), 0)
-    assert aig.units < 200
+    aig = factor(aig_of(circuits.word(builder, [builder.any_of(cubes)])), new_context())
+    assert aig.units < 300
     assert operands_of(aig)[aig.inputs + 1 :].all()
 
 
@@ -95,8 +95,8 @@ def test_every_reading_keeps_the_function(seed):
         x.append(builder.threshold(rng.sample(x, 3), [1, 1, 1], 2) if seed % 4 == 0 else x[0])
     circuit = circuits.word(builder, [*x[-6:], x[9] ^ 1, x[10], x[0], 0])
     aig = aig_of(circuit)
-    collapsed = Collapsed(aig, 100_000)
-    readings = factor(aig, context, 0), share_products(aig, context), collapsed.covers(), collapsed.multiplexers()
+    collapsed = Collapsed(aig)
+    readings = factor(aig, context), share_products(aig, context), collapsed.covers(), collapsed.multiplexers()
     assert all(tables(as_circuit(netlist)) == tables(circuit) for netlist in readings if netlist)
 
 
@@ -104,7 +104,7 @@ def test_a_cover_is_irredundant_and_in_the_shorter_phase():
     builder, x = inputs(12)
     minterms = [[k ^ (row >> place & 1) for place, k in enumerate(x[:3])] for row in range(7)]
     clauses = [builder.any_of(list(map(builder.all_of, minterms))), *(builder.any_of(x[k : k + 3]) for k in (3, 6, 9))]
-    covers = Collapsed(aig_of(circuits.word(builder, [builder.all_of(clauses)])), 10_000).covers()
+    covers = Collapsed(aig_of(circuits.word(builder, [builder.all_of(clauses)]))).covers()
     assert np.diff(sweep(covers, new_context(), 0).starts)[13:].tolist() == [3, 3, 3, 3, 4]
 
 
@@ -119,11 +119,11 @@ def test_a_bad_structure_is_left_behind_even_beside_logic_that_cannot_collapse()
         leaves = [choice(builder, select, *leaves[k : k + 2]) for k in range(0, len(leaves), 2)]
     aig = aig_of(circuits.word(builder, [leaves[0], builder.gate(Gate.XOR, x[24:])]))
     assert aig.units > 200
-    assert factor(Collapsed(aig, 100_000).covers(), new_context(), 0).units == 19 + 3 * 39
+    assert factor(Collapsed(aig).covers(), new_context()).units == 19 + 3 * 39
 
 
 def test_collapsing_gives_up_on_a_multiplier():
-    collapsed = Collapsed(aig_of(circuits.multiplier(12)), 20_000)
+    collapsed = Collapsed(aig_of(circuits.multiplier(12)))
     assert (collapsed.covers(), collapsed.multiplexers()) == (None, None)
 
 

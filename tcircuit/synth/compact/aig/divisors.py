@@ -80,14 +80,34 @@ def difference(divisors: Divisors, one: Cube, other: Cube) -> tuple[int, int, in
 
 
 @inner
-def count_cube(divisors: Divisors, cube: Cube, sign: int, last: int) -> None:
-    """Add or take away what a cube would save: alone, and with each of its cover's cubes before `last`."""
-    literals = divisors.literals
-    cube.signature = 0
-    for i in range(cube.start, cube.start + cube.count):
-        cube.signature ^= 1 << (literals[i] & 63)
-        for j in range(cube.start, i):
-            _credit(divisors, literals[j] ^ 1, literals[i] ^ 1, 2, sign)
+def add_literal(divisors: Divisors, cube: Cube, literal: int) -> None:
+    literals, k = divisors.literals, cube.start + cube.count
+    _count_literal(divisors, cube, literal, 1)
+    while k > cube.start and literals[k - 1] > literal:
+        literals[k], k = literals[k - 1], k - 1
+    literals[k], cube.count = literal, cube.count + 1
+
+
+@inner
+def remove_literal(divisors: Divisors, cube: Cube, place: int) -> None:
+    literals, literal = divisors.literals, divisors.literals[place]
+    cube.count -= 1
+    for k in range(place, cube.start + cube.count):
+        literals[k] = literals[k + 1]
+    _count_literal(divisors, cube, literal, -1)
+
+
+@inner
+def _count_literal(divisors: Divisors, cube: Cube, literal: int, sign: int) -> None:
+    cube.signature ^= 1 << (literal & 63)
+    for k in range(cube.start, cube.start + cube.count):
+        other = divisors.literals[k]
+        _credit(divisors, min(literal, other) ^ 1, max(literal, other) ^ 1, 2, sign)
+
+
+@inner
+def count_pairs(divisors: Divisors, cube: Cube, sign: int, last: int) -> None:
+    """Add or take away what a cube would save with each of its cover's cubes before `last`."""
     for k in range(cube.first, last):
         a, b, size = difference(divisors, cube, divisors.cubes[k])
         if size:

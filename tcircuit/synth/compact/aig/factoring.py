@@ -7,11 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcircuit.model.netlist import Netlist
+from tcircuit.model.netlist import NETLIST_MAX_FANIN, Netlist
 from tcircuit.solvers.arrays import INT64, Int64Array, Record, Records
 from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.aig.ands import add_operand, begin_and, define_and, flatten, is_and, literal_of, split
-from tcircuit.synth.compact.aig.divisors import BITS, Cube, Divisors, best_divisor, count_cube, difference, new_divisors
+from tcircuit.synth.compact.aig.divisors import (
+    BITS,
+    Cube,
+    Divisors,
+    add_literal,
+    best_divisor,
+    count_pairs,
+    difference,
+    new_divisors,
+    remove_literal,
+)
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.edits import define
@@ -43,12 +53,12 @@ class _Extraction(NamedTuple):
     latest: Int64Array  # by literal, its last use
 
 
-def factor(netlist: Netlist, context: Context, allowance: int) -> Netlist:
-    """Its ANDs may be of any width. Those of the result have two inputs, and are swept with this allowance."""
+def factor(netlist: Netlist, context: Context) -> Netlist:
+    """Its ANDs may be of any width, and those of the result have two inputs."""
     while True:
         before, netlist = netlist.units, sweep(_factored_once(netlist, context), context, 0)
-        if netlist.units >= _WORTH_REPEATING * before:
-            return sweep(netlist, context, allowance) if allowance else netlist
+        if before < NETLIST_MAX_FANIN or netlist.units > _WORTH_REPEATING * before:
+            return netlist
 
 
 def _factored_once(netlist: Netlist, context: Context) -> Netlist:
@@ -81,20 +91,12 @@ def _list_cubes(graph: Graph, is_cover: Int64Array, divisors: Divisors) -> tuple
             if len(divisors.cubes):
                 cube = divisors.cubes[cubes]
                 cube.cover, cube.first, cube.last = cover, first, first + graph.signals[cover].count
-                cube.start, cube.literal = literals, literal_of(graph, e) ^ 1
+                cube.start, cube.count, cube.literal = literals, count, literal_of(graph, e) ^ 1
                 for k in range(count):
                     literal = literal_of(graph, graph.signals[fanin].start + k) if is_product else cube.literal
-                    _insert(divisors.literals, cube, literal)
+                    divisors.literals[literals + k] = literal
             cubes, literals = cubes + 1, literals + count
     return cubes, literals
-
-
-@inner
-def _insert(literals: Int64Array, cube: Cube, literal: int) -> None:
-    k = cube.start + cube.count
-    while k > cube.start and literals[k - 1] > literal:
-        literals[k], k = literals[k - 1], k - 1
-    literals[k], cube.count = literal, cube.count + 1
 
 
 @kernel
@@ -107,9 +109,10 @@ def _extract(graph: Graph, done: int, solver: Solver, extraction: _Extraction) -
             return len(divisors.cubes) + 1
         if done < len(divisors.cubes):
             cube = divisors.cubes[done]
-            count_cube(divisors, cube, 1, done)
-            for k in range(cube.start, cube.start + cube.count):
-                _note_use(extraction, done, divisors.literals[k])
+            count, cube.count = cube.count, 0
+            for k in range(cube.start, cube.start + count):
+                _add(extraction, done, divisors.literals[k])
+            count_pairs(divisors, cube, 1, done)
             done += 1
         elif task.use:
             _divide_cover(graph, solver, extraction)
@@ -122,7 +125,8 @@ def _extract(graph: Graph, done: int, solver: Solver, extraction: _Extraction) -
 
 
 @inner
-def _note_use(extraction: _Extraction, cube: int, literal: int) -> None:
+def _add(extraction: _Extraction, cube: int, literal: int) -> None:
+    add_literal(extraction.divisors, extraction.divisors.cubes[cube], literal)
     extraction.task.uses += 1
     use = extraction.uses[extraction.task.uses]
     use.cube, use.next, extraction.latest[literal] = cube, extraction.latest[literal], extraction.task.uses
@@ -179,20 +183,18 @@ def _divide_cube(graph: Graph, solver: Solver, extraction: _Extraction, number: 
     if task.is_negated:
         found = 0
         for k in range(cube.start, cube.start + cube.count):
-            found += _is_in(literals[k] ^ 1, task.a) or _is_in(literals[k] ^ 1, task.b)
+            found += _is_in(literals[k] ^ 1, task)
         if found < 2:
             return False
     elif not (cube.count and _drop_partner(graph, solver, extraction, cube)):
         return False
     _withdraw(graph, solver, divisors, cube)
-    count, cube.count = cube.count, 0
-    for k in range(cube.start, cube.start + count):
-        if not (_is_in(literals[k] ^ task.is_negated, task.a) or _is_in(literals[k] ^ task.is_negated, task.b)):
-            _insert(literals, cube, literals[k])
+    for k in range(cube.start + cube.count - 1, cube.start - 1, -1):
+        if _is_in(literals[k] ^ task.is_negated, task):
+            remove_literal(divisors, cube, k)
     cube.literal = task.literal ^ task.is_negated
-    _insert(literals, cube, cube.literal)
-    _note_use(extraction, number, cube.literal)
-    count_cube(divisors, cube, 1, cube.last)
+    _add(extraction, number, cube.literal)
+    count_pairs(divisors, cube, 1, cube.last)
     if cube.count > 1:
         begin_and(graph)
         for k in range(cube.start, cube.start + cube.count):
@@ -203,8 +205,11 @@ def _divide_cube(graph: Graph, solver: Solver, extraction: _Extraction, number: 
 
 
 @inner
-def _is_in(literal: int, packed: int) -> bool:
-    return literal == packed & _MASK or literal == packed >> BITS & _MASK or literal == packed >> 2 * BITS
+def _is_in(literal: int, task: _Task) -> bool:
+    for shift in (0, BITS, 2 * BITS):
+        if literal == task.a >> shift & _MASK or literal == task.b >> shift & _MASK:
+            return True
+    return False
 
 
 @inner
@@ -212,16 +217,18 @@ def _drop_partner(graph: Graph, solver: Solver, extraction: _Extraction, cube: C
     task, divisors = extraction.task, extraction.divisors
     divisors.counts.work += cube.last - cube.first
     for k in range(cube.first, cube.last):
-        a, b, _ = difference(divisors, cube, divisors.cubes[k])
+        other = divisors.cubes[k]
+        a, b, _ = difference(divisors, cube, other)
         if a == task.a and b == task.b:
-            _withdraw(graph, solver, divisors, divisors.cubes[k])
-            divisors.cubes[k].count = 0
+            _withdraw(graph, solver, divisors, other)
+            while other.count:
+                remove_literal(divisors, other, other.start + other.count - 1)
             return True
     return False
 
 
 @inner
 def _withdraw(graph: Graph, solver: Solver, divisors: Divisors, cube: Cube) -> None:
-    count_cube(divisors, cube, -1, cube.last)
+    count_pairs(divisors, cube, -1, cube.last)
     if cube.count > 1 or cube.literal != divisors.literals[cube.start]:
         load_gate(solver, graph, cube.literal >> 1)

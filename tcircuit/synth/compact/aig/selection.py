@@ -12,7 +12,7 @@ import numpy as np
 
 from tcircuit.model.netlist import Inequality, Netlist, at_least
 from tcircuit.prove.checker.steps import encoded
-from tcircuit.solvers.arrays import Int64Array, Matrix
+from tcircuit.solvers.arrays import Int64Array
 from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.core.editor import Context, Editor
@@ -26,105 +26,101 @@ _CHAIN = 4  # multiplexers that read one another. Each chain takes a unit more, 
 _LEAST_FANIN, _WIDEST_FORM = 4, 32
 _WINDOW, _CONFLICTS = 60, 100
 
+_Change = tuple[int, Inequality, bool]  # a signal, its new gate, and whether that is a form
+
 
 def share_products(aig: Netlist, context: Context) -> Netlist | None:
-    """None if too few multiplexers have anything to share, or the limits leave no room for forms."""
+    """Forms are left as tight gates. None if too few multiplexers can share, or the limits leave no room for forms."""
     if context.max_weight < 2 or context.max_fanin < _LEAST_FANIN or context.max_reach:
         return None
-    operands = operands_of(aig)
-    refs = np.bincount(np.concatenate([aig.terms[:, 0], aig.outputs >> 1]), minlength=aig.signals)
-    pairs = np.sort(operands >> 1, axis=1) @ [aig.signals, 1]
-    multiplexers = _sharing(operands, pairs, refs)
-    if len(multiplexers) * _GATES_PER_MULTIPLEXER < aig.units or not len(multiplexers):
+    plan = _Plan(aig)
+    if not 0 < aig.units <= _GATES_PER_MULTIPLEXER * len(plan.multiplexers):
         return None
-    halves = operands[multiplexers] >> 1
-    products = np.flatnonzero(np.isin(pairs, pairs[halves]))
-    members = np.union1d(multiplexers, products)
-    is_inner = np.bincount((operands[members] >> 1).ravel(), minlength=aig.signals) == refs
-    units = products[~is_inner[products]]  # which cost nothing as bases
-    plan = _Plan(operands, pairs, is_inner, np.concatenate([_selected_halves(operands, halves), units]))
-    is_private = set(halves[refs[halves] == 1].tolist())
-    is_multiplexer = set(multiplexers.tolist())
-    for signal in members.tolist():
-        if signal in is_multiplexer:
-            plan.add_multiplexer(signal, is_private)
-        elif signal not in is_private:
-            plan.add_product(signal)
     editor, entries = Editor(aig, context), array("q")
-    for signal, gate, is_form in reversed(plan.gates):  # so that each proof sees the source's gates below it
+    for signal, gate, is_form in reversed(plan.gates()):  # so that each proof sees the source's gates below it
         entries.extend([signal, is_form, *encoded(gate)])
     editor.run("sharing multiplexers", _rewrite_all, len(entries), context.solver, np.array(entries, np.int64))
-    forms = np.array(plan.forms, np.int64)
-    editor.run("sharing multiplexers", _dissolve, len(forms), forms)
+    editor.run("sharing multiplexers", _dissolve, len(plan.products), plan.products, True)
     return editor.finish()
 
 
-def _sharing(operands: Matrix[Int64Array], pairs: Int64Array, refs: Int64Array) -> Int64Array:
-    """The NORs of two ANDs that read one signal in opposite phases, of which either has the same signals as another."""
-    signals = np.flatnonzero((operands & 1).all(1))
-    a, b = (operands[signals] >> 1).T
-    is_selection = (operands[a, :, None] ^ operands[b, None, :] == 1).any((1, 2)) & (pairs[a] != pairs[b])
-    _, groups, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-    is_shared = (counts[groups] > 1) | (refs > 1)
-    return np.compress(is_selection & (is_shared[a] | is_shared[b]), signals)
-
-
-def _selected_halves(operands: Matrix[Int64Array], halves: Matrix[Int64Array]) -> Int64Array:
-    """Of each multiplexer, the half that reads the select uninverted."""
-    a, b = halves.T
-    selects = operands[a][(operands[a, :, None] ^ operands[b, None, :] == 1).any(2)]
-    return np.array(np.where(selects & 1, b, a), np.int64)
+def dissolved(netlist: Netlist, context: Context) -> Netlist:
+    """Each tight gate's readers add it up themselves, as far as the limits allow."""
+    editor, forms = Editor(netlist, context), np.flatnonzero(netlist.tight)
+    editor.run("sharing multiplexers", _dissolve, len(forms), forms, False)
+    return editor.finish()
 
 
 class _Plan:
-    """New gates, each over what came before it. Of the ANDs of two signals, one is the base of the others.
+    """A multiplexer is the NOR of its two *halves*. Of the ANDs of one *pair* of signals, one is the others' *base*."""
 
-    Bases should agree in the phase of the select. A multiplexer's form then holds only one of its data's, and not both.
-    """
-
-    def __init__(self, operands: Matrix[Int64Array], pairs: Int64Array, is_inner: Int64Array, best: Int64Array) -> None:
-        self._best = dict(zip(pairs[best].tolist(), best.tolist(), strict=True))
-        self._operands, self._pairs, self._is_inner = operands.tolist(), pairs.tolist(), is_inner.tolist()
+    def __init__(self, aig: Netlist) -> None:
+        self._operands = operands = operands_of(aig)
+        self._refs = np.bincount(np.concatenate([aig.terms[:, 0], aig.outputs >> 1]), minlength=aig.signals)
+        keys = np.sort(operands >> 1, axis=1) @ [aig.signals, 1]
+        _, self._pairs, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        self._is_shared = (counts[self._pairs] > 1) | (self._refs > 1)
+        nors = np.flatnonzero((operands & 1).all(1))
+        a, b = (operands[nors] >> 1).T
+        has_select = (operands[a, :, None] ^ operands[b, None, :] == 1).any((1, 2)) & (keys[a] != keys[b])
+        self.multiplexers = nors[has_select & (self._is_shared[a] | self._is_shared[b])]
+        self._halves = operands[self.multiplexers] >> 1
+        self.products = np.flatnonzero(np.isin(self._pairs, self._pairs[self._halves]))
+        self._members = np.union1d(self.multiplexers, self.products)
+        self._is_inner = np.bincount((operands[self._members] >> 1).ravel(), minlength=aig.signals) == self._refs
+        self._best = self._best_bases()
         self._bases: dict[int, int] = {}
         self._links = Counter[int]()  # by pair, the length of the chain that its base stands on
-        self.gates: list[tuple[int, Inequality, bool]] = []
-        self.forms: list[int] = []
 
-    def add_product(self, signal: int) -> None:
+    def gates(self) -> list[_Change]:
+        """Each reads only what came before it."""
+        changes, multiplexers = list[_Change](), set(self.multiplexers.tolist())
+        private = set(self._halves[self._refs[self._halves] == 1].tolist())
+        for signal in self._members.tolist():
+            if signal in multiplexers:
+                changes += self._multiplexer(signal, private)
+            elif signal not in private:
+                changes += self._product(signal)
+        return changes
+
+    def _best_bases(self) -> dict[int, int]:
+        """Bases agree in the phase of the select, so that a multiplexer's form holds only one of its data's forms.
+
+        But an AND that stays anyway comes first: one that other logic reads, or whose other half is not shared.
+        """
+        a, b = self._halves.T
+        selects = self._operands[a][(self._operands[a, :, None] ^ self._operands[b, None, :] == 1).any(2)]
+        beside_unshared = self._halves[~self._is_shared[self._halves[:, ::-1]]]
+        best = np.concatenate(
+            [np.where(selects & 1, b, a), beside_unshared, self.products[~self._is_inner[self.products]]]
+        )
+        return dict(zip(self._pairs[best].tolist(), best.tolist(), strict=True))
+
+    def _product(self, signal: int) -> list[_Change]:
         base = self._bases.setdefault(pair := self._pairs[signal], self._best.get(pair, signal))
         if base == signal or not self._is_inner[signal]:
-            return
-        x, y = self._operands[base]
-        has_x, has_y = (literal in self._operands[signal] for literal in (x, y))
-        if has_x or has_y:
-            self._add_form(signal, [(x if has_x else y, 1), (2 * base, -1)])
-        else:
-            self._add_form(signal, [(x ^ 1, 1), (y, -1), (2 * base, 1)])
+            return []
+        x, y = self._operands[base].tolist()
+        common = [(literal, 1) for literal in self._operands[signal].tolist() if literal in (x, y)]
+        return [_form(signal, [*common, (2 * base, -1)] if common else [(x ^ 1, 1), (y, -1), (2 * base, 1)])]
 
-    def add_multiplexer(self, signal: int, private: set[int]) -> None:
-        """Its signal is the NOR of its halves."""
-        a, b = sorted((literal >> 1 for literal in self._operands[signal]), key=lambda half: not self._is_known(half))
-        if not self._is_inner[signal] and b in private and not self._is_known(b):
-            if a in private and self._links[self._pairs[a]] >= _CHAIN:
-                self._links[self._pairs[a]], self._bases[self._pairs[a]] = 0, a
-            elif a in private:
-                self.add_product(a)
-            self._links[self._pairs[b]], self._bases[self._pairs[b]] = self._links[self._pairs[a]] + 1, b
-            self._add_form(b, [(2 * signal + 1, 1), (2 * a, -1)])
-            self.gates.append((signal, at_least([(2 * a + 1, 2), *((k ^ 1, 1) for k in self._operands[b])], 3), False))
-            return
-        for half in (a, b):
-            if half in private:
-                self.add_product(half)
-        if self._is_inner[signal]:
-            self._add_form(signal, [(2 * a + 1, 1), (2 * b, -1)])
+    def _multiplexer(self, signal: int, private: set[int]) -> list[_Change]:
+        """A half that is not shared is left for mapping to merge into its readers."""
+        a, b = sorted((self._operands[signal] >> 1).tolist(), key=lambda half: self._pairs[half] not in self._bases)
+        is_whole, first, second = self._is_shared[a] and self._is_shared[b], self._pairs[a], self._pairs[b]
+        if self._is_inner[signal] or not is_whole or b not in private or second in self._bases:
+            changes = [change for half in (a, b) if half in private for change in self._product(half)]
+            return changes + [_form(signal, [(2 * a + 1, 1), (2 * b, -1)])] * bool(is_whole and self._is_inner[signal])
+        if a in private and self._links[first] >= _CHAIN:
+            self._links[first], self._bases[first] = 0, a
+        self._links[second], self._bases[second] = self._links[first] + 1, b
+        gate = at_least([(2 * a + 1, 2), *((literal ^ 1, 1) for literal in self._operands[b].tolist())], 3)
+        changes = self._product(a) if a in private else []
+        return [*changes, _form(b, [(2 * signal + 1, 1), (2 * a, -1)]), (signal, gate, False)]
 
-    def _is_known(self, product: int) -> bool:
-        return self._pairs[product] in self._bases
 
-    def _add_form(self, signal: int, terms: list[tuple[int, int]]) -> None:
-        self.gates.append((signal, at_least(terms, 1), True))
-        self.forms.append(signal)
+def _form(signal: int, terms: list[tuple[int, int]]) -> _Change:
+    return signal, at_least(terms, 1), True
 
 
 @kernel
@@ -144,12 +140,15 @@ def _rewrite_all(graph: Graph, at: int, solver: Solver, entries: Int64Array) -> 
 
 
 @kernel
-def _dissolve(graph: Graph, done: int, forms: Int64Array) -> int:
+def _dissolve(graph: Graph, done: int, forms: Int64Array, is_for_forms: bool) -> int:
+    """Put each form in its readers, or only in those that are forms: a wide gate would get in the way of mapping."""
     while done < len(forms) and not should_pause(graph):
         node = graph.signals[forms[done]]
         e = node.fanouts if node.tight and node.count <= _WIDEST_FORM else NONE
         while e != NONE:
-            if is_current(graph, e) and substitute(graph, graph.edges[e].fanout, forms[done]) and should_pause(graph):
+            reader = graph.edges[e].fanout
+            is_wanted = is_current(graph, e) and (graph.signals[reader].tight or not is_for_forms)
+            if is_wanted and substitute(graph, reader, forms[done]) and should_pause(graph):
                 return done
             e = graph.edges[e].next
         done += 1

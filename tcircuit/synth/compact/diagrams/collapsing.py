@@ -1,87 +1,91 @@
 """Reads new graphs from the outputs' diagrams. They are unproved, and an output that is too costly keeps its gates."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from tcircuit.model.netlist import NETLIST_MAX_FANIN, Netlist, all_of
+from tcircuit.model.netlist import NETLIST_MAX_FANIN, Netlist
 from tcircuit.solvers.arrays import Int64Array, Matrix
 from tcircuit.solvers.jit import kernel
 from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.core.graph import NONE
 from tcircuit.synth.compact.diagrams.bdd import build, mark_children, new_diagram
-from tcircuit.synth.compact.diagrams.covers import shortest_cover
+from tcircuit.synth.compact.diagrams.covers import shortest_covers
 
-_MOST_INPUTS, _MOST_OUTPUTS = 2048, 2048  # for each of which all the inputs, or all the gates, are gone through
-_COSTLY_PART = 8  # one gate may take the budget divided by this
-_BUDGETS = 3  # in all, of which the diagrams and each cover may take one
-_LITERALS_PER_GATE, _CUBES_PER_GATE = 32, 3  # of the gates that covers replace. Longer ones do not factor as well
-_NODES_PER_GATE = 0.7  # likewise. A node takes up to three gates
+MOST_PORTS = 2048  # for each input all the inputs are gone through, and for each output all the gates
+_WORK, _WORK_PER_GATE, _MOST_WORK = 150_000, 150, 600_000  # for the diagrams or for one cover, in steps of some 30 ns
+_COSTLY_PART, _ROOM = 8, 3  # one gate may take the work divided by the first, and the tables hold the second times it
+# For each gate that they replace. Beyond these, a new graph has hardly ever been the better one.
+_LITERALS, _CUBES, _MULTIPLEXER_GATES = 32, 2, 1.4
 
 
 class Collapsed:
-    def __init__(self, aig: Netlist, budget: int) -> None:
-        self._aig, self._budget, self._operands = aig, budget, operands_of(aig)
-        self._functions: dict[int, int] = {}  # by an output's signal
-        if aig.inputs > _MOST_INPUTS or len(aig.outputs) > _MOST_OUTPUTS:
-            return
-        self._bdd = new_diagram(self._operands, aig.outputs, aig.inputs, _BUDGETS * budget)
-        functions = np.full(aig.signals, NONE, np.int64)
-        build(self._bdd, self._operands, functions, budget, budget // _COSTLY_PART)
-        signals = np.unique(aig.outputs >> 1)
-        signals = signals[(signals > aig.inputs) & (functions[signals] != NONE)]
-        self._functions = dict(zip(signals.tolist(), functions[signals].tolist(), strict=True))
+    def __init__(self, aig: Netlist, is_upturned: bool = False) -> None:
+        """Inputs that select are at the top, or if upturned at the bottom, where the outputs share their decoding."""
+        self._aig, self._operands = aig, operands_of(aig)
+        self._work = work = min(_WORK + _WORK_PER_GATE * aig.units, _MOST_WORK)
+        self._bdd = bdd = new_diagram(self._operands, aig.outputs, aig.inputs, _ROOM * work)
+        if is_upturned:
+            bdd.order[:] = bdd.order[::-1]
+        functions, signals = np.full(aig.signals, NONE, np.int64), np.unique(aig.outputs >> 1)
+        build(bdd, self._operands, functions, work, work // _COSTLY_PART)
+        self._signals = signals[(signals > aig.inputs) & (functions[signals] != NONE)]
+        self._functions = functions[self._signals]
 
     def covers(self) -> Netlist | None:
-        """An irredundant cover for each output or its negation, unless they are far too long."""
-        covers, cubes = dict[int, tuple[Int64Array, int]](), 0
-        for signal, function in self._functions.items():
-            counts, most = self._bdd.counts, _LITERALS_PER_GATE * self._cone([signal])
-            counts["limit"] = min(_BUDGETS * self._budget, counts["work"] + self._budget)
-            found = shortest_cover(self._bdd, function, most)
-            if found and (count := int((found[0] == 0).sum())) <= NETLIST_MAX_FANIN:
-                covers[signal], cubes = found, cubes + count
-            if cubes > _CUBES_PER_GATE * self._aig.units:
-                return None
-        if not covers or cubes > _CUBES_PER_GATE * self._freed(list(covers)):
+        """An irredundant cover for each output or its negation, as wide ANDs, unless they are far too long."""
+        sizes = np.zeros_like(self._signals)
+        _measure_cones(self._operands, self._signals, np.full(self._aig.signals, NONE, np.int64), sizes)
+        listed, found = shortest_covers(self._bdd, self._functions, _LITERALS * sizes, self._work)
+        signals, found = self._signals[found != NONE], found[found != NONE]
+        ends = np.flatnonzero(listed == 0)
+        counts = np.diff(np.searchsorted(ends, np.cumsum(found >> 1)), prepend=0)
+        if not 0 < len(ends) <= _CUBES * self._freed(signals) or counts.max() > NETLIST_MAX_FANIN:
             return None
-        gates, equals = _Gates(self._aig), {}
-        for signal, (literals, inverted) in covers.items():
-            listed, ends = literals.tolist(), np.flatnonzero(literals == 0).tolist()
-            products = (gates.all_of(listed[start + 1 : end]) for start, end in zip([-1, *ends], ends, strict=False))
-            equals[signal] = gates.all_of([product ^ 1 for product in products]) ^ 1 ^ inverted
-        return gates.netlist(equals)
+        cubes, sums = np.split(2 * (self._aig.signals + np.arange(len(ends) + len(signals))), [len(ends)])
+        widths = np.concatenate([np.diff(ends, prepend=-1) - 1, counts])
+        return self._with_ands(widths, np.concatenate([listed[listed != 0], cubes ^ 1]), signals, sums ^ ~found & 1)
 
     def multiplexers(self) -> Netlist | None:
         """A multiplexer for each node, unless they are far too many."""
-        if not self._functions:
-            return None
-        bdd, gates, literals = self._bdd, _Gates(self._aig), {0: 0}
+        bdd, most = self._bdd, _MULTIPLEXER_GATES * self._freed(self._signals)
         marks = np.zeros(bdd.counts["nodes"], np.int64)
-        marks[[function >> 1 for function in self._functions.values()]] = 1
+        marks[self._functions >> 1] = 1
         mark_children(bdd, marks)
-        nodes, order = np.flatnonzero(marks[1:]) + 1, bdd.order.tolist()
-        if len(nodes) > self._aig.inputs + _NODES_PER_GATE * self._freed(list(self._functions)):
+        if len(nodes := np.flatnonzero(marks[1:]) + 1) > self._aig.inputs + most:
             return None
+        ands, literals, order = dict[tuple[int, int], int](), {0: 0}, bdd.order.tolist()
+
+        def both(a: int, b: int) -> int:
+            return a * b if min(a, b) < 2 else ands.setdefault((a, b), 2 * (self._aig.signals + len(ands)))
+
         for node, (level, *children) in zip(nodes.tolist(), np.asarray(bdd.nodes)[nodes].tolist(), strict=True):
             select, (low, high) = 2 * order[level], (literals[child >> 1] ^ child & 1 for child in children)
-            halves = low if high == 1 else gates.all_of([select ^ 1, low]), gates.all_of([select, high])
-            literals[node] = gates.all_of([half ^ 1 for half in halves]) ^ 1
-        return gates.netlist({signal: literals[f >> 1] ^ f & 1 for signal, f in self._functions.items()})
+            literals[node] = both((low if high == 1 else both(select ^ 1, low)) ^ 1, both(select, high) ^ 1) ^ 1
+        if not 0 < len(ands) <= most:
+            return None
+        equals = np.array([literals[function >> 1] ^ function & 1 for function in self._functions.tolist()])
+        return self._with_ands(np.full(len(ands), 2), np.ravel(list(ands)), self._signals, equals)
 
-    def _freed(self, signals: Sequence[int]) -> int:
+    def _freed(self, signals: Int64Array) -> int:
         """The gates that no other output needs."""
-        return self._aig.units - self._cone(np.setdiff1d(self._aig.outputs >> 1, signals).tolist())
+        marks = np.zeros(self._aig.signals, np.int64)
+        marks[np.setdiff1d(self._aig.outputs >> 1, signals)] = 1
+        return self._aig.units - _mark_cones(self._operands, marks, self._aig.inputs)
 
-    def _cone(self, signals: Sequence[int]) -> int:
-        marks = np.zeros(max(signals, default=0) + 1, np.int64)
-        marks[signals] = 1
-        return _count_gates(self._operands, marks, self._aig.inputs)
+    def _with_ands(self, widths: Int64Array, literals: Int64Array, signals: Int64Array, equals: Int64Array) -> Netlist:
+        """The graph with more gates, each of the next so many literals. Outputs that were `signals` become `equals`."""
+        aig, ends = self._aig, np.cumsum(widths)
+        terms = np.vstack([aig.terms, np.column_stack([literals >> 1, 1 - 2 * (literals & 1)])])
+        uninverted = np.diff(np.append(0, np.cumsum(~literals & 1))[ends], prepend=0)
+        starts, thresholds = np.append(aig.starts, len(aig.terms) + ends), np.append(aig.thresholds, uninverted)
+        moved = 2 * np.arange(aig.signals)
+        moved[signals] = equals
+        outputs = moved[aig.outputs >> 1] ^ aig.outputs & 1
+        return Netlist(aig.inputs, starts, terms, thresholds, np.zeros(len(thresholds), np.bool_), outputs)
 
 
 @kernel
-def _count_gates(operands: Matrix[Int64Array], marks: Int64Array, inputs: int) -> int:
-    """Of the marked signals and their cones."""
+def _mark_cones(operands: Matrix[Int64Array], marks: Int64Array, inputs: int) -> int:
+    """Mark all that the marked signals depend on, and count the gates."""
     count = 0
     for signal in range(len(marks) - 1, inputs, -1):
         if marks[signal]:
@@ -90,22 +94,11 @@ def _count_gates(operands: Matrix[Int64Array], marks: Int64Array, inputs: int) -
     return count
 
 
-class _Gates:
-    """ANDs that are added to a graph, each only once."""
-
-    def __init__(self, aig: Netlist) -> None:
-        self._aig, self._literals = aig, dict[tuple[int, ...], int]()
-
-    def all_of(self, literals: list[int]) -> int:
-        key = tuple(literal for literal in literals if literal != 1)
-        if len(key) < 2 or 0 in key:
-            return min(key, default=1)
-        return self._literals.setdefault(key, 2 * (self._aig.signals + len(self._literals)))
-
-    def netlist(self, equals: dict[int, int]) -> Netlist:
-        """In which each output that is a signal in `equals` is its literal there."""
-        aig, added = self._aig, Netlist.of(0, map(all_of, self._literals), [])
-        starts = np.concatenate([aig.starts, added.starts[2:] + len(aig.terms)])
-        terms, thresholds = np.vstack([aig.terms, added.terms]), np.concatenate([aig.thresholds, added.thresholds[1:]])
-        outputs = np.array([equals.get(literal >> 1, literal & ~1) ^ literal & 1 for literal in aig.outputs.tolist()])
-        return Netlist(aig.inputs, starts, terms, thresholds, np.zeros(len(thresholds), np.bool_), outputs)
+@kernel
+def _measure_cones(operands: Matrix[Int64Array], roots: Int64Array, marks: Int64Array, sizes: Int64Array) -> None:
+    for k in range(len(roots)):
+        marks[roots[k]] = k
+        for signal in range(roots[k], 0, -1):
+            if marks[signal] == k:
+                marks[operands[signal, 0] >> 1] = marks[operands[signal, 1] >> 1] = k
+                sizes[k] += 1

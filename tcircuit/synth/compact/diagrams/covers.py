@@ -8,6 +8,7 @@ from tcircuit.synth.compact.core.graph import NONE
 from tcircuit.synth.compact.diagrams.bdd import Diagram, both, cofactor, either, is_spent, node_of, top_level
 
 _FIRST_LENGTH, _GROWTH = 64, 4  # of a cover. Both phases are tried in step, since one may be exponentially longer
+_MOST_LENGTH, _BUDGETS = 1 << 17, 2  # of all the covers, and the number of them that may use up their work
 _NEW, _NEGATIVE, _POSITIVE, _ABSENT = range(4)  # how the level's input appears in the cubes that are being listed
 
 
@@ -16,21 +17,46 @@ class _Interval(Record):
     low = high = INT64  # what those with the input's negative and positive literals have covered
 
 
-def shortest_cover(bdd: Diagram, function: int, most: int) -> tuple[Int64Array, int] | None:
-    """The literals of each cube and then a 0, at most so many numbers in all; and 1 if they cover the negation."""
-    stack, length = _Interval.zeros(len(bdd.order) + 1), _FIRST_LENGTH
-    while True:
-        found, length = None, min(length, most)
-        for inverted in range(2):
-            cubes = np.empty(len(found[0]) if found else length, np.int64)
-            if (used := _list_cubes(bdd, function ^ inverted, stack, cubes)) != NONE:
-                found = cubes[:used], inverted
-        if found or length == most:
-            return found
-        length *= _GROWTH
+def shortest_covers(bdd: Diagram, functions: Int64Array, rooms: Int64Array, work: int) -> tuple[Int64Array, Int64Array]:
+    """The covers of the functions or of their negations, one after another, each within its room and this much work.
+
+    A cube is its literals and then a 0. The second array has for each function twice the length of its cover, plus 1
+    if that is of the negation; or NONE.
+    """
+    cubes, found = np.empty(2 * min(rooms.sum(), _MOST_LENGTH), np.int64), np.empty_like(functions)
+    used = _list_covers(bdd, functions, rooms, work, _Interval.zeros(len(bdd.order) + 1), cubes, found)
+    return cubes[:used], found
 
 
 @kernel
+def _list_covers(
+    bdd: Diagram,
+    functions: Int64Array,
+    rooms: Int64Array,
+    work: int,
+    stack: Records[_Interval],
+    cubes: Int64Array,
+    found: Int64Array,
+) -> int:
+    used, end = 0, bdd.counts.work + _BUDGETS * work
+    for k in range(len(functions)):
+        bdd.counts.limit = min(end, bdd.counts.work + work)
+        length, most, found[k] = 0, min(rooms[k], (len(cubes) - used) // 2), NONE
+        while found[k] == NONE and length < most:
+            length = min(max(_FIRST_LENGTH, _GROWTH * length), most)
+            size = _list_cubes(bdd, functions[k], stack, cubes[used : used + length])
+            if size != NONE:
+                length, found[k] = size, 2 * size
+            size = _list_cubes(bdd, functions[k] ^ 1, stack, cubes[used + length : used + 2 * length])
+            if size != NONE:
+                found[k] = 2 * size + 1
+                for j in range(used, used + size):
+                    cubes[j] = cubes[j + length]
+        used += max(found[k], 0) // 2
+    return used
+
+
+@inner
 def _list_cubes(bdd: Diagram, function: int, stack: Records[_Interval], cubes: Int64Array) -> int:
     """How many numbers the cover takes, or NONE if room or work runs out."""
     depth = used = covered = 0

@@ -1,4 +1,8 @@
-"""A shallower and-inverter graph for the same function, from aigverse. It is a suggestion: sweeping proves it."""
+"""Other and-inverter graphs for the same function, from aigverse. They are suggestions: sweeping proves them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from aigverse import algorithms
 from aigverse.networks import Aig
@@ -8,11 +12,23 @@ from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.core.levels import depth_of
 
 _MOST_DEPTH = 30_000  # aigverse recurses along paths, and overflows a stack of 8 MB at two or three times this depth
-_LEAVES = 6  # aigverse slows sharply on larger cuts
+_REFACTORED_LEAVES, _BALANCED_LEAVES = 10, 6  # aigverse slows sharply on larger cuts
+
+
+def refactored(netlist: Netlist, rounds: int) -> Netlist | None:
+    """Small cones that share nothing are collapsed and factored again."""
+    step = partial(algorithms.sop_refactoring, max_pis=_REFACTORED_LEAVES, allow_zero_gain=True)
+    return _repeated(step, netlist, rounds)
 
 
 def balanced(netlist: Netlist, rounds: int) -> Netlist | None:
-    """Cuts are rebuilt as balanced sums of products. None if a gate is no two-input AND, or the graph is too deep."""
+    """A shallower graph, by rebuilding cuts as balanced sums of products."""
+    step = partial(algorithms.balancing, cut_size=_BALANCED_LEAVES, only_on_critical_path=True)
+    return _repeated(step, netlist, rounds)
+
+
+def _repeated(step: Callable[[Aig], Any], netlist: Netlist, rounds: int) -> Netlist | None:
+    """None if a gate is no two-input AND, or the graph is too deep."""
     operands = operands_of(netlist)[netlist.inputs + 1 :]
     if not operands.all() or depth_of(netlist) > _MOST_DEPTH:
         return None
@@ -23,6 +39,6 @@ def balanced(netlist: Netlist, rounds: int) -> Netlist | None:
     for literal in netlist.outputs.tolist():
         aig.create_po(~signals[literal >> 1] if literal & 1 else signals[literal >> 1])
     for _ in range(rounds):
-        aig = algorithms.balancing(aig, cut_size=_LEAVES, only_on_critical_path=True)
+        aig = step(aig)
     listed = aig.to_index_list()
     return Netlist.of(aig.num_pis, map(all_of, listed.gates()), listed.pos())
