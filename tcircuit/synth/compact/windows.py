@@ -16,8 +16,8 @@ from tcircuit.synth.draft import Draft
 _LEAVES = 9, 13  # a window has at most a random number in this range; with more, a saving is rare for its work
 _FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
 _MOST_SEARCHES = 2  # in one run, of windows that hide one unit
-_PATIENCE, _MOST_PATIENCES = 300_000, 4  # work without a gain, for each hidden unit; and so many times that in all
-_WORK_PER_ROOT = 50_000  # for finding its window
+_PATIENCE, _MOST_PATIENCES = 500_000, 4  # work without a gain, for each hidden unit; and so many times that in all
+_WORK_PER_ROOT = 80_000  # for finding its window
 
 
 class Resynthesiser:

@@ -20,7 +20,7 @@ from tcircuit.synth.compact.windows import Resynthesiser
 from tcircuit.synth.draft import Draft
 from tcircuit.synth.objective import Objective
 
-WORK = 15_000_000
+WORK = 30_000_000
 
 
 def fitted(functions, count, **limits):

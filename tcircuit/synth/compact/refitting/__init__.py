@@ -20,8 +20,7 @@ from tcircuit.synth.draft import Draft
 
 MOST_UNITS = SPARE - tables.TABLE_INPUTS - 1  # which leaves room for one more
 _FIRST_ROWS = 2048  # a network that is fitted to fewer is seldom right on the rest
-_FINER = 2  # steps of the search's own clock to one of the optimiser's
-_WORK_PER_CALL = 100_000_000
+_WORK_PER_CALL = 50_000_000
 
 
 class Refitter:
@@ -69,12 +68,11 @@ class Refitter:
 
     def _run(self, work: int, patience: int, fewest: int) -> Draft | None:
         table, search, state = self._table, self._search, self._table["state"]
-        state["work"], search["fewest"] = 0, fewest
-        search["until"], search["patience"] = _FINER * work, _FINER * patience
+        state["work"], search["until"], search["patience"], search["fewest"] = 0, work, patience, fewest
         begin(table, search)
         while shrink(table, search, state["work"] + _WORK_PER_CALL):
             progress.advance("fitting the truth tables")
-        self._context.work += int(state["work"]) // _FINER
+        self._context.work += int(state["work"])
         best, given = search["best"], int(table["given"])
         if best["count"] == SLOTS:
             return None

@@ -16,10 +16,10 @@ from tcircuit.synth.compact.refitting.table import FAR, LINE, SLOTS, SPARE, Tabl
 
 _HELD_ROWS, _BLOCKS = 96, 8  # in the program; each block of the table adds its worst row
 _MOST_ROUNDS = 200  # of adding rows, past which the program is taken to have no solution
-_MOST_FAILURES = 8  # in a row; the soft rows after them are further away still
-_UNITS_READ = 16  # besides those that the unit reads already
+_MOST_FAILURES = 3  # in a row; the soft rows after them are further away still
+_UNITS_READ = 28  # besides those that the unit reads already
 _HIDDEN_COST, _NOISE = 1.5, 0.5  # of a weight on a hidden unit, where others cost 1: one that nothing reads is saved
-_NO_ROW = 2000  # `_least` gives more than this only if no row has a label
+_UNBOUNDED, _LEAST_SCALE = 0x7FFF, 8  # with heavier weights, rounding would swamp the margins
 _SCALES = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0)  # tried in turn, until rounding keeps a margin
 
 
@@ -30,7 +30,8 @@ class Fitter(Record):
     heights = array_field(np.int64, SLOTS)
     held_rows = array_field(np.int64, _HELD_ROWS)  # by row of the program, that of the table
     hard = soft = array_field(np.int8, LINE)  # by row: 1 to fire, -1 not to, or 0
-    margins = nearness = array_field(np.float32, LINE)  # by row: for the program's weights, and for the last good ones
+    margins = array_field(np.int16, LINE)  # by row, for the program's weights
+    gaps = array_field(np.int16, LINE)  # by row, how far the sum of the last good weights is below their threshold
 
 
 @inner
@@ -41,8 +42,9 @@ def refit(table: Table, fitter: Fitter, slot: int) -> bool:
         _choose_sources(table, fitter, slot)
         simplex.start(fitter.lp, simplex.BIAS_COST)
         fitter.held = fitter.lp.rows = 0
-        if _solve(table, fitter):
-            _add_soft_rows(table, fitter)
+        scale = _solve(table, fitter)
+        if scale:
+            _add_soft_rows(table, fitter, scale)
             if _round(table, fitter, slot):
                 sort(table)
     propagate(table, slot, 0)
@@ -87,6 +89,7 @@ def _choose_sources(table: Table, fitter: Fitter, slot: int) -> None:
     units, sources, lp = table.units, fitter.sources, fitter.lp
     deepest, count, sure = table.max_depth - measure_fanout(table, fitter, slot) - 1, 0, 0
     for source in range(table.slots):
+        units.weights[SPARE, source] = 0
         if units.is_live[source] and fitter.heights[source] == NONE and units.levels[source] <= deepest:
             sources[count], count = source, count + 1
             if source < table.inputs or units.weights[slot, source]:
@@ -99,42 +102,54 @@ def _choose_sources(table: Table, fitter: Fitter, slot: int) -> None:
 
 
 @inner
-def _solve(table: Table, fitter: Fitter) -> bool:
-    """Whether weights were found for all the hard rows. If so, `margins` has their sums, less the bias."""
-    lp, margins, hard, rows = fitter.lp, fitter.margins, fitter.hard, table.rows
+def _solve(table: Table, fitter: Fitter) -> int:
+    """If weights are found for all the hard rows, the scale at which `margins` has theirs. Otherwise 0."""
+    lp, rows = fitter.lp, table.rows
     for _ in range(_MOST_ROUNDS):
         if not simplex.solve(lp, table.state):
-            return False
-        for r in range(rows):
-            margins[r] = -lp.multipliers[lp.inputs]
-        for i in range(lp.inputs):
-            if lp.sides[i]:
-                weight, values = np.float32(lp.multipliers[i]), table.values[fitter.sources[i]]
-                for r in range(rows):
-                    margins[r] += weight * np.float32(values[r])
-                table.state.work += 4 + rows // 32
+            return 0
+        total = 1.0
+        for i in range(lp.inputs + 1):
+            total += abs(lp.multipliers[i])
+        scale = int(2 * FAR / total)  # since 16-bit integers are added up much faster than floats
+        if scale < _LEAST_SCALE:
+            return 0
+        _try_weights(table, fitter, scale, round(scale * lp.multipliers[lp.inputs]))
         held, size = fitter.held, max(rows // _BLOCKS // 32 * 32, 32)
         for start in range(0, rows, size):
-            row, margin = _least(margins, hard, start, min(start + size, rows), 1)
-            if margin < 0.25:
+            row = _least(table.sums, fitter.hard, start, min(start + size, rows), scale // 4)
+            if row != NONE:
                 _hold(table, fitter, row)
         table.state.work += 50 + rows // 8
         if fitter.held == held:
-            return True
-    return False
+            for r in range(rows):
+                fitter.margins[r] = table.sums[r]
+            return scale
+    return 0
 
 
 @inner
-def _least(
-    margins: NDArray[np.float32], labels: NDArray[np.int8], start: int, stop: int, sign: int
-) -> tuple[int, float]:
-    """Among the labelled rows, the one whose margin times its label and the sign is least, and that product."""
-    best, scale = np.int32(2**31 - 1), np.float32(16 * sign)
-    some, their = margins[start:stop], labels[start:stop]
-    for r in range(stop - start):  # the product in sixteenths, above 16 bits for the row: one minimum vectorises
-        product = min(max(some[r] * np.float32(their[r]) * scale, np.float32(-30000)), np.float32(30000))
-        best = min(best, np.int32(np.int32(product) * 65536 + r) if their[r] else np.int32(2**31 - 1))
-    return start + (int(best) & 0xFFFF), (int(best) >> 16) / 16
+def _try_weights(table: Table, fitter: Fitter, scale: float, threshold: int) -> None:
+    """Round the program's weights into the spare slot, and add them up."""
+    lp, weights = fitter.lp, table.units.weights[SPARE]
+    for i in range(lp.inputs):
+        weights[fitter.sources[i]] = round(scale * lp.multipliers[i] + 1e-4) if lp.sides[i] else 0
+    table.units.thresholds[SPARE] = threshold
+    add_up(table, SPARE, 0, table.rows)
+
+
+@inner
+def _least(margins: NDArray[np.int16], labels: NDArray[np.int8], start: int, stop: int, bound: int) -> int:
+    """Of the labelled rows, the first whose margin times its label is least, if that is below the bound, or NONE."""
+    some, their, least, first = margins[start:stop], labels[start:stop], np.int16(bound), np.uint16(0xFFFF)
+    for r in range(stop - start):
+        least = min(least, np.int16(some[r] * their[r]) if their[r] else np.int16(_UNBOUNDED))
+    if least == bound:
+        return NONE
+    for r in range(stop - start):
+        is_least = (np.int16(some[r] * their[r]) == least) & (their[r] != 0)
+        first = min(first, np.uint16(r) if is_least else np.uint16(0xFFFF))
+    return start + int(first)
 
 
 @inner
@@ -150,64 +165,65 @@ def _hold(table: Table, fitter: Fitter, row: int) -> None:
 
 
 @inner
-def _add_soft_rows(table: Table, fitter: Fitter) -> None:
+def _add_soft_rows(table: Table, fitter: Fitter, scale: int) -> None:
     lp, hard, soft, margins, rows = fitter.lp, fitter.hard, fitter.soft, fitter.margins, table.rows
     failures = 0
     while failures < _MOST_FAILURES:
-        for r in range(0 if failures else rows):
-            is_met = np.int8(margins[r] * np.float32(soft[r]) > np.float32(0.49))
-            hard[r], soft[r] = hard[r] + soft[r] * is_met, soft[r] - soft[r] * is_met
-            fitter.nearness[r] = margins[r]
+        enough = np.int16(0.45 * scale)
+        for r in range(rows if scale else 0):
+            is_met = np.int8(np.int16(margins[r] * soft[r]) > enough)
+            hard[r], soft[r], fitter.gaps[r] = hard[r] + soft[r] * is_met, soft[r] - soft[r] * is_met, -margins[r]
         split = 32 * random_below(table.state, (rows + 31) // 32)  # so that ties are broken at random
-        row, distance = _least(fitter.nearness, soft, split, rows, -1)
-        other, other_distance = _least(fitter.nearness, soft, 0, split, -1)
-        if min(distance, other_distance) > _NO_ROW:
+        row = _least(fitter.gaps, soft, split, rows, _UNBOUNDED)
+        earlier = _least(fitter.gaps, soft, 0, split, _UNBOUNDED if row == NONE else fitter.gaps[row] * soft[row])
+        row = row if earlier == NONE else earlier
+        if row == NONE:
             return
-        row = row if distance <= other_distance else other
         simplex.copy_basis(lp, fitter.saved)
         hard[row], soft[row] = soft[row], 0
         _hold(table, fitter, row)
         table.state.work += rows // 4 + lp.inputs * lp.inputs // 8
-        if _solve(table, fitter) and _is_light(table, fitter):
+        scale = _solve(table, fitter)
+        if scale and _is_light(table, fitter):
             failures = 0
         else:
             simplex.copy_basis(fitter.saved, lp)
-            hard[row], failures = 0, failures + 1
+            hard[row], failures, scale = 0, failures + 1, 0
             for place in range(lp.rows):  # every copy of that row goes
                 lp.labels[place] *= fitter.held_rows[place] != row
 
 
 @inner
+def _heaviest(lp: Simplex) -> float:
+    heaviest = 0.0
+    for i in range(lp.inputs):
+        heaviest = max(heaviest, abs(lp.multipliers[i]))
+    return heaviest
+
+
+@inner
 def _is_light(table: Table, fitter: Fitter) -> bool:
     """Whether the weights are within the limits. Only near them is it worth rounding to be sure."""
-    lp, heaviest, count = fitter.lp, 0.0, 0
+    lp, state, count = fitter.lp, table.state, 0
     for i in range(lp.inputs):
-        size = abs(lp.multipliers[i]) if lp.sides[i] else 0.0
-        heaviest, count = max(heaviest, size), count + (size > 1e-3)
-    if count > table.state.max_fanin or heaviest > table.state.max_weight + 0.01:
-        return False
-    is_far = 3 * heaviest <= table.state.max_weight and not table.state.max_reach
-    return is_far or _round(table, fitter, SPARE)
+        count += abs(lp.multipliers[i]) > 1e-3
+    is_far = 3 * _heaviest(lp) <= state.max_weight and not state.max_reach
+    return count <= state.max_fanin and (is_far or _round(table, fitter, SPARE))
 
 
 @inner
 def _round(table: Table, fitter: Fitter, slot: int) -> bool:
     """Give the slot integer weights that are right on every hard row, or else leave it as it was."""
-    lp, state, trial = fitter.lp, table.state, table.units.weights[SPARE]
-    for source in range(table.slots):
-        trial[source] = 0
-    table.units.thresholds[SPARE] = 0
+    state, trial = table.state, table.units.weights[SPARE]
     for scale in _SCALES:
+        if scale * _heaviest(fitter.lp) >= state.max_weight + 0.49:
+            return False
+        _try_weights(table, fitter, scale, 0)
         lowest = highest = count = 0
-        for i in range(lp.inputs):
-            exact = scale * lp.multipliers[i] + 1e-4 if lp.sides[i] else 0.0
-            if not abs(exact) < state.max_weight + 0.5:
-                return False
-            trial[fitter.sources[i]] = weight = round(exact)
+        for weight in trial[: table.slots]:
             lowest, highest, count = lowest + min(weight, 0), highest + max(weight, 0), count + (weight != 0)
         if count > state.max_fanin:
             return False
-        add_up(table, SPARE, 0, table.rows)
         least_true, most_false, sums, hard = np.int16(highest + 1), np.int16(lowest - 1), table.sums, fitter.hard
         for r in range(table.rows):
             least_true = min(least_true, sums[r] if hard[r] > 0 else np.int16(FAR))
