@@ -56,13 +56,16 @@ def _best_of_each(matches: Matches, groups: Int64Array, merits: Int64Array) -> M
 
 
 def _lone_carries(columns: Columns) -> Matches:
-    """Majorities that have no sum, and mostly read adders."""
-    added = {*columns.parities.signals.tolist(), *columns.carries.signals[columns.carries.is_triple].tolist()}
+    """Majorities that have no sum, and mostly read adders or are themselves written as an XOR."""
+    xors, carries = (
+        set(columns.parities.signals.tolist()),
+        set(columns.carries.signals[columns.carries.is_triple].tolist()),
+    )
     lone, chosen = columns.lone.where(np.argsort(columns.lone.signals, kind="stable")), []
     for k, (signal, _, leaves, _) in enumerate(_rows(lone)):
-        if signal not in added and len(added.intersection(leaves)) > 1:
+        if signal not in carries and (signal in xors or sum(leaf in xors or leaf in carries for leaf in leaves) > 1):
             chosen.append(k)
-            added.add(signal)
+            carries.add(signal)
     return lone.where(np.array(chosen, np.int64))
 
 

@@ -13,7 +13,7 @@ from tcircuit.model.netlist import Netlist, at_least
 from tcircuit.model.order import fanin_cone
 from tcircuit.model.tables import Bits
 from tcircuit.solvers.arrays import Int64Array
-from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, fanins_of
+from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, dominance, fanins_of
 from tcircuit.synth.compact.arithmetic.screening import LEAST_BITS, Peeling, screen, top_column
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.graph import WORDS
@@ -21,7 +21,7 @@ from tcircuit.synth.compact.core.proposals import Proposals
 
 _MOST_BIAS = 0.42  # a signal that is nearer to a constant shows too little on the patterns
 _ABSORBED = 0.75  # the share of the majorities that wide gates will take in, at the least
-_MOST_FAILURES = 50  # cones that pass the screen, and then have too few columns
+_MOST_FAILURES = 20  # for one guess at the operands: cones that pass the screen, and then have too few columns
 
 
 class _Comparison(NamedTuple):
@@ -51,25 +51,28 @@ def _comparisons(editor: Editor) -> Iterator[_Comparison]:
     # The candidates are the narrow gates that are often 0 and often 1, and are no adder's sum or carry.
     is_open = abs(np.bitwise_count(rows.view(np.uint64)).mean(1) / 64 - 0.5) < _MOST_BIAS
     is_open &= (np.diff(netlist.starts) <= 3) & ~netlist.tight & ~roles.is_carry
-    failures = 0
     for is_leaf in _operands(netlist, roles):
-        sizes, passed = screen(netlist, rows, is_leaf, is_open)
+        (sizes, passed), failures = screen(netlist, rows, is_leaf, is_open), 0
         for signal in reversed(passed):
             if not is_open[signal]:
                 continue
             leaves, gates = _cone(netlist, signal, is_leaf)
             if len((found := _peeled(netlist, leaves, gates, context)).columns) >= LEAST_BITS:
+                # The carry in may be a comparison too. So may a shared gate on the same bits, such as the opposite one.
+                if not is_leaf[carry := found.carry >> 1]:
+                    gates = sorted(set(gates).difference(_cone(netlist, carry, is_leaf)[1]))
                 is_open[gates] &= (sizes[gates] == sizes[signal]) & (roles.uses[gates] > 1)
                 is_open[signal] = False
                 yield found
             elif (failures := failures + 1) > _MOST_FAILURES:
-                return
+                break
 
 
 def _operands(netlist: Netlist, roles: Roles) -> list[Bits]:
-    """Guesses at the signals that are bits of a compared word, and not parts of the comparison: many, and then few.
+    """Guesses at the signals that are bits of a compared word, and not parts of the comparison.
 
-    Two gates read the bits of a column as a pair. What full adders or wider gates make or read is arithmetic already.
+    Two gates read the bits of a column as a pair, or else the bits reach the outputs by other ways too. What full
+    adders or wider gates make or read is arithmetic already.
     """
     counts = np.diff(netlist.starts)
     added = (counts > 3) | (np.arange(netlist.signals) <= netlist.inputs)
@@ -78,7 +81,8 @@ def _operands(netlist: Netlist, roles: Roles) -> list[Bits]:
     keys, repeats = np.unique(np.minimum(*pairs) * netlist.signals + np.maximum(*pairs), return_counts=True)
     paired = added | roles.is_addend
     paired[np.concatenate(np.divmod(keys[repeats > 1], netlist.signals))] = True
-    return [paired, added] if (paired != added).any() else [added]
+    escaping = added | (dominance(netlist, added)["above"][:-1] == netlist.signals)
+    return list({guess.tobytes(): guess for guess in (paired, escaping, added)}.values())
 
 
 def _cone(netlist: Netlist, signal: int, is_leaf: Bits) -> tuple[list[int], list[int]]:

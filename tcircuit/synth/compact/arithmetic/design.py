@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from tcircuit.model.netlist import NETLIST_MAX_FANIN, Inequality, all_of
 from tcircuit.prove.checker.polynomial import MOST_FACTORS, ONE
 from tcircuit.prove.checker.steps import Expansion, Word
-from tcircuit.synth.compact.arithmetic.builder import Builder
 from tcircuit.synth.compact.arithmetic.expansion import WordSum
-from tcircuit.synth.compact.arithmetic.splitting import fanin_with_copies, is_sum
-from tcircuit.synth.compact.arithmetic.stages import Heights, Stage, plan_carries, plan_sum
-from tcircuit.synth.compact.arithmetic.sums import Columns, add_in_turn, add_stages, columns_of
+from tcircuit.synth.compact.arithmetic.generator.builder import Builder
+from tcircuit.synth.compact.arithmetic.generator.splitting import fanin_with_copies, is_sum
+from tcircuit.synth.compact.arithmetic.generator.stages import Heights, Stage, plan_carries, plan_sum
+from tcircuit.synth.compact.arithmetic.generator.sums import Columns, add_in_turn, add_stages, columns_of
 
 PROOF_ONLY_WEIGHT = 1 << 20  # the largest weight of a digit that only the proof uses
 _LEAST_GAIN = 0.25  # in units, since a saving is only an estimate

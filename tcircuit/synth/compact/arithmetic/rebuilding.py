@@ -6,10 +6,10 @@ from tcircuit.model.netlist import NETLIST_MAX_WEIGHT, Netlist
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.arithmetic.adders import find_adders
 from tcircuit.synth.compact.arithmetic.comparators import ripple_comparisons
-from tcircuit.synth.compact.arithmetic.copies import share_weights
 from tcircuit.synth.compact.arithmetic.equalities import rebuild_equalities
 from tcircuit.synth.compact.arithmetic.expansion import Reach
-from tcircuit.synth.compact.arithmetic.splitting import SUM_FANIN, split_adders
+from tcircuit.synth.compact.arithmetic.generator.copies import share_weights
+from tcircuit.synth.compact.arithmetic.generator.splitting import SUM_FANIN, split_adders
 from tcircuit.synth.compact.arithmetic.votes import rebuild_votes
 from tcircuit.synth.compact.arithmetic.words import rebuild_words
 from tcircuit.synth.compact.core.editor import Context

@@ -13,6 +13,7 @@ from tcircuit.prove.checker.polynomial import ONE, Monomial, Rule, equation_rule
 from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.arithmetic.adders import sum_gate
 from tcircuit.synth.compact.arithmetic.columns import is_carry
+from tcircuit.synth.compact.arithmetic.cones import Roles
 from tcircuit.synth.compact.core.editor import Editor
 from tcircuit.synth.compact.core.levels import levels
 from tcircuit.synth.compact.core.settings import PassSettings
@@ -33,16 +34,12 @@ class RelationView:
         self.netlist, self.relations = netlist, relations
         self.ranks: list[int] = ranks.tolist()
         self.fanins = [list[int]()] * (netlist.inputs + 1) + [[s for s, _ in terms] for terms, _ in netlist.gates()]
-        uses = np.append(netlist.terms[:, 0], netlist.outputs >> 1)
-        self.refs: list[int] = np.bincount(uses, minlength=netlist.signals).tolist()
-        self.is_output = np.isin(np.arange(netlist.signals), netlist.outputs >> 1)
-        areas = np.where(netlist.tight | (np.diff(netlist.starts) == 2), _SMALL_AREA, 1.0)
-        sums = np.repeat(netlist.tight, np.diff(netlist.starts))
-        carries = netlist.terms[sums & (abs(netlist.terms[:, 1]) == 2), 0]
-        areas[carries] = 1
-        self.areas: list[float] = np.where(self.is_output, 1, areas).tolist()
-        is_carry_out = np.isin(np.arange(netlist.signals), carries)
-        self.is_added: list[bool] = (netlist.tight | is_carry_out).tolist()  # whether an adder makes it
+        roles = Roles.of(netlist)
+        self.refs: list[int] = roles.uses.tolist()
+        is_small = (netlist.tight | (np.diff(netlist.starts) == 2)) & ~roles.is_carry
+        is_small[netlist.outputs >> 1] = False
+        self.areas: list[float] = np.where(is_small, _SMALL_AREA, 1.0).tolist()
+        self.is_added: list[bool] = (netlist.tight | roles.is_carry).tolist()  # whether an adder makes it
         # A signal's leading term: the latest signal, with its coefficient, once every relation is substituted.
         self.leads: dict[int, tuple[int, float]] = {}
         self.led_by: defaultdict[int, list[int]] = defaultdict(list)

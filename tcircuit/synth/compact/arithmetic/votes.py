@@ -1,6 +1,6 @@
 """Makes one unit of each signal that only compares the number of true literals with a constant.
 
-`counts` suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
+`polling` suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
 until it is a short sum of late signals, and a solver checks that the signal compares that sum.
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 from tcircuit.model.netlist import NETLIST_MAX_WEIGHT, Inequality, Netlist
 from tcircuit.prove.checker.passes import Checker
 from tcircuit.prove.checker.steps import REWRITE, Expansion, Proved, cases_step, encoded, sum_step
-from tcircuit.synth.compact.arithmetic.counts import guess_votes
+from tcircuit.synth.compact.arithmetic.polling import Poll
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -29,22 +29,21 @@ _MOST_WASTED = 200_000_000  # work on proofs that fail, each of which takes seco
 
 
 class _Comparison(NamedTuple):
-    """An output that is proved to compare the short sum, wherever that sum is within the count's range."""
+    """A signal that is proved to compare the short sum, wherever that sum is within the count's range."""
 
-    output: int
+    target: int
     scale: int  # the short sum is this multiple of the count, less a constant
-    counts: dict[int, Inequality]  # the signals `vote`, `within` and `beyond`, each with its gate over the inputs
-    otherwise: int  # the signal that holds the output's value outside the range
+    counts: dict[int, Inequality]  # the signals `vote`, `within` and `beyond`, each with its gate over the voters
+    otherwise: int  # the signal that holds its value outside the range
 
 
 def rebuild_votes(netlist: Netlist, context: Context) -> Netlist:
     """The netlist has its adders found."""
     for settings in (FINDING_RELATIONS, _FAR_RELATIONS):
-        guesses, patterns = guess_votes(netlist, context)
-        if not guesses:
+        if not netlist.tight.any() or not (poll := Poll(netlist, context)).votes:
             break
         editor = Editor(netlist, context)
-        netlist = _with_votes(editor, find_relations(editor, settings, patterns), guesses)
+        netlist = _with_votes(editor, find_relations(editor, settings, poll.patterns), poll.votes)
     return netlist
 
 
@@ -53,9 +52,9 @@ def _with_votes(editor: Editor, view: RelationView, guesses: dict[int, Inequalit
     for signal in guesses:  # whose gates are about to change
         view.relations.pop(signal, None)
     # Latest first: the proof of a vote that reads another needs that one's gate as it was.
-    for output in sorted(guesses, key=view.ranks.__getitem__, reverse=True):
+    for target in sorted(guesses, key=view.ranks.__getitem__, reverse=True):
         before = editor.graph.state["work"]
-        if found := _compare_short_sum(editor, view, output, guesses[output]):
+        if found := _compare_short_sum(editor, view, target, guesses[target]):
             comparisons.append(found)
         elif (wasted := wasted + editor.graph.state["work"] - before) > _MOST_WASTED:
             break
@@ -67,35 +66,35 @@ def _with_votes(editor: Editor, view: RelationView, guesses: dict[int, Inequalit
     return checker.result()
 
 
-def _compare_short_sum(editor: Editor, view: RelationView, output: int, gate: Inequality) -> _Comparison | None:
-    """The short sum may take values that no count has, so the output need agree with it only in the count's range."""
+def _compare_short_sum(editor: Editor, view: RelationView, target: int, gate: Inequality) -> _Comparison | None:
+    """The short sum may take values that no count has, so the target need agree with it only in the count's range."""
     votes, needed = gate
-    if not (short := _pushed_forward(view, votes, output)):
+    if not (short := _pushed_forward(view, votes, target)):
         return None
     weights, constant, scale = short
     least = sum(min(weight, 0) for weight in votes.values())
     thresholds, proposals = (needed, least, least + len(votes) + 1), Proposals(editor)
     counts = {proposals.define((weights, scale * threshold - constant)): (votes, threshold) for threshold in thresholds}
     vote, within, beyond = counts
-    otherwise = proposals.define(({output: 2, within: -1, beyond: 1}, 2))
+    otherwise = proposals.define(({target: 2, within: -1, beyond: 1}, 2))
     either = {vote: 1, within: 1, beyond: -1, otherwise: 3}, 2
-    proposals.rewrite(output, either)
+    proposals.rewrite(target, either)
     proposals.apply("finding votes")
-    return _Comparison(output, scale, counts, otherwise) if editor.gate(output) == either else None
+    return _Comparison(target, scale, counts, otherwise) if editor.gate(target) == either else None
 
 
 def _compare_count(checker: Checker, comparison: _Comparison, expansions: list[Expansion]) -> None:
-    """Put the count in the short sum's place. It is plainly within its range, so the output is the vote."""
-    output, scale, counts, otherwise = comparison
+    """Put the count in the short sum's place. It is plainly within its range, so the target is the vote."""
+    target, scale, counts, otherwise = comparison
     for signal, gate in counts.items():
         checker.check(sum_step(signal, gate, scale, expansions))
     vote, within, beyond = counts
-    by_propagation = [0, 0, 5, within, beyond, otherwise, 0, output]
-    checker.check([REWRITE, output, *encoded(({vote: 1}, 1)), *by_propagation, *by_propagation])
-    checker.check(cases_step([vote, output], [Proved(output, counts[vote], False)]))
+    by_propagation = [0, 0, 5, within, beyond, otherwise, 0, target]
+    checker.check([REWRITE, target, *encoded(({vote: 1}, 1)), *by_propagation, *by_propagation])
+    checker.check(cases_step([vote, target], [Proved(target, counts[vote], False)]))
 
 
-def _pushed_forward(view: RelationView, votes: dict[int, int], output: int) -> tuple[dict[int, int], int, int] | None:
+def _pushed_forward(view: RelationView, votes: dict[int, int], target: int) -> tuple[dict[int, int], int, int] | None:
     """A multiple of the count, over signals as late as Gaussian elimination makes them: terms, constant, multiplier."""
     waiting: defaultdict[int, list[Equation]] = defaultdict(list)  # equations, by their earliest signal
 
@@ -103,7 +102,7 @@ def _pushed_forward(view: RelationView, votes: dict[int, int], output: int) -> t
         waiting[min(equation.keys() - {0}, key=view.ranks.__getitem__, default=0)].append(equation)
 
     for signal, (_, (terms, scale)) in view.relations.items():
-        if view.ranks[signal] < view.ranks[output]:
+        if view.ranks[signal] < view.ranks[target]:
             wait({min(m, default=0): Fraction(w, scale) for m, w in terms.items() if w} | {signal: Fraction(-1)})
     total = {signal: Fraction(weight) for signal, weight in votes.items()}
     for signal in np.argsort(view.ranks)[1:].tolist():

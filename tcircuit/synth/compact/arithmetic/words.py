@@ -11,7 +11,7 @@ from tcircuit.prove.checker.polynomial import ONE
 from tcircuit.prove.checker.steps import Expansion, Word, words_step
 from tcircuit.synth.compact.arithmetic.design import PROOF_ONLY_WEIGHT, Design, compact_designs, shallow_design
 from tcircuit.synth.compact.arithmetic.expansion import BITS, Reach, Rewriter, WordSum
-from tcircuit.synth.compact.arithmetic.splitting import MAJORITY_FANIN
+from tcircuit.synth.compact.arithmetic.generator.splitting import MAJORITY_FANIN
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals

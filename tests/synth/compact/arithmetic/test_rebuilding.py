@@ -168,3 +168,24 @@ def test_an_equality_needs_no_xors():
     pairs = [(x ^ rng.randrange(2), y) for x, y in zip(a, b, strict=True)]
     differences = [builder.all_of([x ^ flip, y ^ flip ^ 1]) for flip in (0, 1) for x, y in pairs]
     assert tcircuit.compile(circuits.word(builder, [builder.any_of(differences)]), effort="fast").size.units == 9
+
+
+def test_a_chain_of_majorities_written_as_xors_is_a_comparison():
+    (builder, a, b), carry = circuits.operands(32), FALSE
+    for x, y in zip(a, b, strict=True):
+        differs = [builder.gate(Gate.XOR, [bit, carry]) for bit in (x, y ^ 1)]
+        carry = builder.gate(Gate.XOR, [carry, builder.all_of(differs)])
+    assert tcircuit.compile(circuits.word(builder, [carry]), effort="fast").size.units == 4
+
+
+def test_the_greatest_of_three_words_takes_two_comparisons():
+    """The second compares multiplexers, and no two of its gates read the same pair of them."""
+    builder = CircuitBuilder(f"x{k}" for k in range(48))
+    best, *others = (list(builder.literals.values())[k::3] for k in range(3))
+    for other in others:
+        wins = FALSE
+        for x, y in zip(best, other, strict=True):
+            wins = builder.any_of([builder.all_of([wins, x]), builder.all_of([builder.any_of([wins, x]), y ^ 1])])
+        pairs = zip(best, other, strict=True)
+        best = [builder.any_of([builder.all_of([wins, x]), builder.all_of([wins ^ 1, y])]) for x, y in pairs]
+    assert tcircuit.compile(circuits.word(builder, best), effort="fast").size.units <= 2 * (2 * 16 + 2)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from tcircuit.model.netlist import Inequality, at_least
 from tcircuit.prove.checker.cases import MOST_VALUES
-from tcircuit.synth.compact.arithmetic.builder import Builder
-from tcircuit.synth.compact.arithmetic.lookahead import Schedule, Terms, look_ahead, schedule
-from tcircuit.synth.compact.arithmetic.splitting import MAJORITY_FANIN
+from tcircuit.synth.compact.arithmetic.generator.builder import Builder
+from tcircuit.synth.compact.arithmetic.generator.lookahead import Schedule, Terms, look_ahead, schedule
+from tcircuit.synth.compact.arithmetic.generator.splitting import MAJORITY_FANIN
 
 _MOST_VALUES = MOST_VALUES // 8  # in the proof of one carry, which then takes some hundredths of a second
 

@@ -8,10 +8,10 @@ from tcircuit.model.convert import as_circuit
 from tcircuit.model.netlist import Netlist
 from tcircuit.prove.checker.passes import Checker
 from tcircuit.prove.checker.steps import DEFINE, encoded
-from tcircuit.synth.compact.arithmetic.builder import Builder
-from tcircuit.synth.compact.arithmetic.copies import share_weights
-from tcircuit.synth.compact.arithmetic.stages import plan_sum
-from tcircuit.synth.compact.arithmetic.sums import add_in_turn, add_stages, columns_of
+from tcircuit.synth.compact.arithmetic.generator.builder import Builder
+from tcircuit.synth.compact.arithmetic.generator.copies import share_weights
+from tcircuit.synth.compact.arithmetic.generator.stages import plan_sum
+from tcircuit.synth.compact.arithmetic.generator.sums import add_in_turn, add_stages, columns_of
 from tcircuit.synth.compact.core.levels import depth_of
 
 ROWS = 200

@@ -7,9 +7,9 @@ limit, `stages` plans rounds of blocks side by side, and then one block with loo
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from tcircuit.synth.compact.arithmetic.builder import Builder
-from tcircuit.synth.compact.arithmetic.digits import Layout, add_block
-from tcircuit.synth.compact.arithmetic.stages import Stage
+from tcircuit.synth.compact.arithmetic.generator.builder import Builder
+from tcircuit.synth.compact.arithmetic.generator.digits import Layout, add_block
+from tcircuit.synth.compact.arithmetic.generator.stages import Stage
 
 Columns = list[deque[int]]  # of literals
 

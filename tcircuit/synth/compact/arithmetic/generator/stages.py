@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from tcircuit.synth.compact.arithmetic.digits import Deadlines, Layout, Limits, lay_out
+from tcircuit.synth.compact.arithmetic.generator.digits import Deadlines, Layout, Limits, lay_out
 
 Heights = tuple[int, ...]
 _MOST_COLUMNS = 12  # for one gate; each doubles the cases of its proof

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tcircuit.model.netlist import at_least
-from tcircuit.synth.compact.arithmetic.builder import Builder
+from tcircuit.synth.compact.arithmetic.generator.builder import Builder
 
 Terms = list[tuple[int, int]]  # literals and their weights
 

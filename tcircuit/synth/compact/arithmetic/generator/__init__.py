@@ -1,0 +1,1 @@
+"""Builds the digits of a weighted sum within limits on depth, weight and fan-in."""
