@@ -17,7 +17,7 @@ _LEAVES = 9, 13  # a window has at most a random number in this range; with more
 _FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
 _MOST_SEARCHES = 2  # in one run, of windows that hide one unit
 _PATIENCE, _MOST_PATIENCES = 500_000, 4  # work without a gain, for each hidden unit; and so many times that in all
-_WORK_PER_ROOT = 80_000  # for finding its window
+_WORK_PER_VISIT = 700  # to a gate, in finding windows
 
 
 class Resynthesiser:
@@ -36,7 +36,8 @@ class Resynthesiser:
             if root not in graph.gates or searches[root] >= _MOST_SEARCHES:
                 continue
             progress.advance("resynthesising windows", done, netlist.units)
-            self._context.work += _WORK_PER_ROOT
+            self._context.work += _WORK_PER_VISIT * graph.visits
+            graph.visits = 0
             window = graph.window(root, random.randint(*_LEAVES), random)
             if window and len(hidden := set(window.units).difference(window.outputs)) >= _FEWEST_HIDDEN:
                 searches.update(hidden)
@@ -55,7 +56,8 @@ class Resynthesiser:
         draft = Draft(len(window.leaves), units, [2 * nodes[unit] for unit in window.outputs])
         if (key := repr((len(window.fixed), draft))) not in self._fitted:
             found = self._refitter.window(draft, len(window.fixed), _MOST_PATIENCES * patience, patience)
-            self._fitted[key] = found if found and len(found.units) < len(window.units) else None
+            is_smaller = found and len(found.units) < len(window.units) and self._context.admits(found.as_netlist())
+            self._fitted[key] = found if is_smaller else None
         return self._fitted[key]
 
 

@@ -27,12 +27,12 @@ def by_fanin(function: Function, count: int, max_fanin: int | None) -> int:
 
 def needs_hidden_unit(functions: Sequence[Function], count: int, budget: Budget) -> bool:
     """Whether it is proved that in no order is each output one unit over the inputs and those before."""
-    known, pending = list(tables.variables(count)), list(functions)
+    known, pending = [tables.unpack(table, count) for table in tables.variables(count)], list(functions)
     while budget.left > 0:
-        signals = np.array([tables.unpack(table, count) for table in known], np.float32)
+        signals = np.array(known, np.float32)
         costs = [1 + node / TIE_BREAK for node in range(1, len(known) + 1)]
         for on, off in pending:
-            rows = tables.unpack(on | off, count)
+            rows = slice(None) if on | off == tables.ones(count) else tables.unpack(on | off, count)
             separator = Separator(signals[:, rows], tables.unpack(on, count)[rows], costs, budget)
             if separator.solve() or not separator.is_refuted():
                 break
@@ -40,6 +40,6 @@ def needs_hidden_unit(functions: Sequence[Function], count: int, budget: Budget)
             return bool(pending)
         if on | off != tables.ones(count):  # what it gives its readers is not fixed
             return False
-        known.append(on)
+        known.append(tables.unpack(on, count))
         pending.remove((on, off))
     return False

@@ -175,7 +175,7 @@ class _Fitting:
         if count <= ENUMERATED and (draft := self.one_unit(*function, count)):
             return draft
         net = WorkingNetwork([function], count, self.objective, self.budget)
-        until = self.budget.spent + self.budget.left * _BLOCK_SHARE
+        until = self.budget.spent + self.budget.left * (_SHARE_BEFORE_REFIT if self.refit else _BLOCK_SHARE)
         is_built = search.construct(net, lambda _: self.by_structure(*function, count, whole=False), until)
         return net.draft() if is_built else None
 

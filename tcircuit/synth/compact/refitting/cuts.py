@@ -26,6 +26,7 @@ class LiveGates:
 
     def __init__(self, netlist: Netlist) -> None:
         self.gates: dict[int, Inequality] = {}
+        self.visits = 0  # to gates, which is what takes time
         self._inputs = range(1, netlist.inputs + 1)
         self._fanouts, self._levels = defaultdict[int, set[int]](set), defaultdict[int, int](int)
         for signal in (netlist.outputs >> 1).tolist():
@@ -91,6 +92,7 @@ class LiveGates:
         """The units that depend on nothing but the leaves, each after its sources."""
         queue, known = sorted(leaves), set(leaves)
         for signal in queue:
+            self.visits += len(self._fanouts[signal]) // 4
             found = [u for u in self._fanouts[signal] if u and known.issuperset(self.gates[u][0]) and u not in known]
             found = sorted(found)[: len(leaves) + _MOST_UNITS - len(queue)]
             known.update(found)
@@ -98,6 +100,7 @@ class LiveGates:
         return queue[len(leaves) :]
 
     def _sources(self, signal: int) -> Iterable[int]:
+        self.visits += 1
         return self.gates[signal][0] if signal in self.gates else ()
 
     def _add(self, signal: int, gate: Inequality) -> None:
