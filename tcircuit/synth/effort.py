@@ -34,6 +34,7 @@ class TabularEffort(NamedTuple):
     exact_units: Mapping[int, int]  # by inputs, from 4 or fewer: the largest network that SAT may find or refute
     refitting: int  # work for the compiled local search, counted as the optimiser's is
     is_exact_everywhere: bool = False  # else only on one output of five inputs, or where limits defeat enumeration
+    most_products: int | None = None  # for one output, past which two levels are given up
 
     def share(self, parts: int) -> "TabularEffort":
         return self._replace(steps=self.steps / parts)

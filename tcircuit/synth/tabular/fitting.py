@@ -35,16 +35,11 @@ Refit = Callable[[Sequence[Function], Draft, int], Draft | None]  # from a start
 
 
 def fit(
-    functions: Sequence[Function],
-    count: int,
-    objective: Objective,
-    effort: TabularEffort,
-    refit: Refit | None = None,
-    most_products: int | None = None,
+    functions: Sequence[Function], count: int, objective: Objective, effort: TabularEffort, refit: Refit | None = None
 ) -> tuple[Draft, bool] | None:
     """A network within the limits with an output per function, and whether it is proved to have the fewest units.
 
-    At any depth, `refit` takes the place of the local search. Two levels are given up past `most_products` an output.
+    At any depth, `refit` takes the place of the local search.
     """
     # An output needs no unit of its own if a constant, an input or a more fully specified output computes it.
     given = {0: 0, tables.ones(count): 1} | {table: 2 * k for k, table in enumerate(tables.variables(count), 1)}
@@ -54,7 +49,7 @@ def fit(
     for function in sorted(open_functions, key=lambda f: -(f[0] | f[1]).bit_count()):
         if function[0] | function[1] == tables.ones(count) or not any(_implies(t, function) for t in targets):
             targets.append(function)
-    found = _Fitting(targets, count, objective, effort, refit, most_products).run() if targets else (Draft(count), True)
+    found = _Fitting(targets, count, objective, effort, refit).run() if targets else (Draft(count), True)
     if found is None:
         return None
     draft, is_fewest = found
@@ -79,11 +74,9 @@ class _Fitting:
         objective: Objective,
         effort: TabularEffort,
         refit: Refit | None = None,
-        most_products: int | None = None,
     ) -> None:
-        self.refit, self.most_products = refit, most_products
         self.functions, self.count, self.objective, self.effort = functions, count, objective, effort
-        self.budget, self.is_two_level = Budget(effort.steps), objective.is_two_level
+        self.budget, self.is_two_level, self.refit = Budget(effort.steps), objective.is_two_level, refit
         self.capped = replace(objective, max_weight=objective.weight_limit(MAX_WEIGHT))  # as the local search needs
         self.fewest = 1  # no network within the limits has fewer units
         self.one_unit = cache(self._one_unit)
@@ -239,9 +232,9 @@ class _Fitting:
                 usable = [unit for unit in known if set(unit[0]) <= {i + 1 for i in kept}]
                 free = [(tuple(weights.get(i + 1, 0) for i in kept), threshold) for weights, threshold in usable]
                 share = Budget(self.budget.steps * _COVER_SHARE / covered_outputs)
-                most = _PRODUCTS_PER_UNIT * len(part.units) if part else self.most_products or 1 << self.count
+                most = _PRODUCTS_PER_UNIT * len(part.units) if part else self.effort.most_products or 1 << self.count
                 covered = cover(on, off, len(kept), free, most, self.objective, share)
-                if not (covered or part) and self.most_products:
+                if not (covered or part) and self.effort.most_products:
                     return None
                 self.budget.spent += share.spent
                 covered = covered and parts.widened(covered, kept, self.count)

@@ -27,10 +27,10 @@ def synthesize(circuit: Circuit, options: Options, most_products: int | None = N
     Raises LimitError for a function that is too large for two levels.
     """
     objective, count = replace(Objective.of(options), shape="two-level"), len(circuit.inputs)
-    effort = TABULAR[options.effort]
+    effort = TABULAR[options.effort]._replace(most_products=most_products)
     progress.advance("building two levels")
     if count <= TABLE_INPUTS:
-        return fit(circuit.tables(), count, objective, effort, None, most_products)
+        return fit(circuit.tables(), count, objective, effort)
     from tcircuit.synth.two_level import wide
 
     groups = _groups(circuit)
@@ -39,7 +39,7 @@ def synthesize(circuit: Circuit, options: Options, most_products: int | None = N
         progress.advance("building two levels", done, len(groups))
         cone = cones.cone(circuit, outputs)
         if len(inputs) <= TABLE_INPUTS:
-            found = fit(cone.tables(), len(inputs), objective, effort.share(len(groups)), None, most_products)
+            found = fit(cone.tables(), len(inputs), objective, effort.share(len(groups)))
         else:
             found = wide.synthesize(cone, objective, options.effort, most_products or _MOST_PRODUCTS)
         if found is None:
