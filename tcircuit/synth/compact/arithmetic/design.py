@@ -9,7 +9,7 @@ from tcircuit.prove.checker.polynomial import MOST_FACTORS, ONE
 from tcircuit.prove.checker.steps import Expansion, Word
 from tcircuit.synth.compact.arithmetic.expansion import WordSum
 from tcircuit.synth.compact.arithmetic.generator.builder import Builder
-from tcircuit.synth.compact.arithmetic.generator.splitting import fanin_with_copies, is_sum
+from tcircuit.synth.compact.arithmetic.generator.splitting import SPLIT_UNITS, fanin_with_copies, is_sum
 from tcircuit.synth.compact.arithmetic.generator.stages import Heights, Stage, plan_carries, plan_sum
 from tcircuit.synth.compact.arithmetic.generator.sums import Columns, add_in_turn, add_stages, columns_of
 
@@ -31,7 +31,7 @@ class Design:
         """The new gates, numbered from `first`, and the word that they make."""
         builder = Builder(first)
         columns, inverted = self._columns(builder)
-        products = list(builder.gates)
+        products = list(builder.gates)[::-1]
         add_stages(builder, columns, self.stages)
         digits = add_in_turn(builder, columns, max(2, self.max_weight), self.max_fanin, self.breaks)
         builder.inline_forms(self.max_weight, self.max_fanin)
@@ -60,8 +60,11 @@ class Design:
         is_negated = (~most % top).bit_count() < (least % top).bit_count()
         constant, addends = ~most if is_negated else least, Counter[int]()
         for monomial, weight in weights.items():
-            signal = builder.define(all_of([2 * s for s in sorted(monomial)])) if len(monomial) > 1 else min(monomial)
-            addends[2 * signal + ((weight < 0) != is_negated)] = abs(weight)
+            factors = sorted(monomial)
+            while len(factors) > 1:
+                first, rest = factors[: self.max_fanin], factors[self.max_fanin :]
+                factors = [*rest, builder.define(all_of([2 * signal for signal in first]))]
+            addends[2 * factors[0] + ((weight < 0) != is_negated)] = abs(weight)
         addends[1] = constant % top
         return columns_of(addends, top.bit_length()), -is_negated ^ constant & top
 
@@ -74,7 +77,7 @@ def compact_designs(found: WordSum, max_weight: int, max_fanin: int) -> list[Des
     )
     if found.saving - _LEAST_GAIN <= least + _products(found):
         return []
-    if max(map(len, found.terms), default=0) > min(MOST_FACTORS, max_fanin):
+    if max(map(len, found.terms), default=0) > MOST_FACTORS:
         return []
     designs = [plain := Design(found, max_weight, max_fanin)]
     if found.missing:
@@ -85,17 +88,17 @@ def compact_designs(found: WordSum, max_weight: int, max_fanin: int) -> list[Des
     for design in designs:
         builder, word = design.build(_UNUSED)
         gates = [builder.gates[signal] for signal in builder.cone(design.replacements(word).values())]
-        if all(_fits(gate, max_weight, max_fanin) for gate in gates):
-            design.gain = found.saving - len(gates)
+        if None not in (units := [_units(gate, max_weight, max_fanin) for gate in gates]):
+            design.gain = found.saving - sum(filter(None, units))
     return [design for design in designs if design.gain > _LEAST_GAIN]
 
 
-def _fits(gate: Inequality, max_weight: int, max_fanin: int) -> bool:
-    """A weight of 2 may be shared with a copy, and an adder's sum may be split."""
+def _units(gate: Inequality, max_weight: int, max_fanin: int) -> int | None:
+    """What a gate takes, if the limits allow it. A weight of 2 may be shared with a copy, and an adder's sum split."""
     weights = gate[0].values()
     heaviest = max(map(abs, weights), default=0)
     fanin = len(weights) if heaviest <= max_weight else fanin_with_copies(weights, max_weight)
-    return (heaviest <= max(2, max_weight) and fanin <= max_fanin) or is_sum(gate)
+    return 1 if heaviest <= max(2, max_weight) and fanin <= max_fanin else SPLIT_UNITS if is_sum(gate) else None
 
 
 def shallow_design(found: WordSum, layers: int, max_weight: int, max_fanin: int) -> Design | None:

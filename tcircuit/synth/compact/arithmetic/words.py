@@ -11,7 +11,7 @@ from tcircuit.prove.checker.polynomial import ONE
 from tcircuit.prove.checker.steps import Expansion, Word, words_step
 from tcircuit.synth.compact.arithmetic.design import PROOF_ONLY_WEIGHT, Design, compact_designs, shallow_design
 from tcircuit.synth.compact.arithmetic.expansion import BITS, Reach, Rewriter, WordSum
-from tcircuit.synth.compact.arithmetic.generator.splitting import MAJORITY_FANIN
+from tcircuit.synth.compact.arithmetic.generator.splitting import MAJORITY_FANIN, SPLIT_UNITS, splits_sums
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -31,6 +31,8 @@ def rebuild_words(netlist: Netlist, context: Context, reach: Reach, layers: int 
     view, proposals = find_relations(editor, FINDING_RELATIONS, {}), Proposals(editor)
     limits = context.max_weight, max(context.max_fanin, MAJORITY_FANIN)
     if layers is None:
+        for signal in np.flatnonzero(netlist.tight).tolist() if splits_sums(context) else ():
+            view.areas[signal] = SPLIT_UNITS
         designs = _choose_words(view, limits, reach)
     else:  # a sum is worth finding even if the limits leave it no smaller
         sums = (design.found for design in _choose_words(view, _LOOSE_LIMITS, reach))

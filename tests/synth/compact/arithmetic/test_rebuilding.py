@@ -151,6 +151,7 @@ def test_any_datapath_is_proved(seed):
         (circuits.prefix_adder(16), 3, 2, 47),
         (circuits.prefix_adder(16), 2, 1, 108),
         (circuits.multiplier(6), 3, 1, 126),
+        (circuits.booth_multiplier(6), 3, 1, 135),
         (circuits.parity(33), 3, 1, 48),
         (circuits.tree_comparator(16), 3, 1, 16),
     ],

@@ -15,7 +15,7 @@ from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
 
 MAJORITY_FANIN, SUM_FANIN = 3, 4
-_SUM_WITH_COPIES = 5  # the fan-in of a sum that reads its carry twice
+SPLIT_UNITS = 2  # the majorities that a sum becomes
 
 
 def fanin_with_copies(weights: Collection[int], max_weight: int) -> int:
@@ -29,8 +29,12 @@ def is_sum(gate: Inequality) -> bool:
     return (sizes, needed) in (([1, 1, 1, 2], 3), ([1, 1, 2], 3), ([1, 1, 2], 2))
 
 
+def splits_sums(context: Context) -> bool:
+    return fanin_with_copies((1, 1, 1, 2), context.max_weight) > context.max_fanin
+
+
 def split_adders(netlist: Netlist, context: Context) -> Netlist:
-    if context.max_fanin >= _SUM_WITH_COPIES:
+    if not splits_sums(context):
         return netlist
     gates = _Majorities(editor := Editor(netlist, context))
     for signal in np.flatnonzero(np.diff(netlist.starts) >= MAJORITY_FANIN).tolist():
