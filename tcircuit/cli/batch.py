@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
     results: list[dict[str, object]] = [{"source": source} for source in sources]
     rows: list[list[object]] = [[source] for source in sources]
     failures: dict[int, int] = {}
-    with Workers(args.jobs) if min(args.jobs, len(sources)) > 1 else nullcontext() as executor:
+    with Workers(jobs) if (jobs := min(args.jobs, len(sources))) > 1 else nullcontext() as executor:
         progress.advance("compiling", 0, len(sources))
         outcomes = compile_each(sources, read, chosen(Options, vars(args)), executor)
         for done, (k, outcome) in enumerate(outcomes, 1):

@@ -13,6 +13,7 @@ from typing import Any
 from tcircuit import progress
 from tcircuit.cli.console import Reporter
 from tcircuit.errors import UndecidedError
+from tcircuit.solvers import threads
 
 
 class Workers(ThreadPoolExecutor):
@@ -23,7 +24,7 @@ class Workers(ThreadPoolExecutor):
         self._pools: dict[int, ProcessPoolExecutor] = {}  # by thread
         self._others = set(multiprocessing.active_children())
         self._starting = threading.Lock()
-        self._is_stopped = False
+        self._is_stopped, self._share = False, max(1, threads.most_threads() // jobs)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
         return super().submit(self._run, function, *arguments, **keywords)
@@ -52,7 +53,8 @@ class Workers(ThreadPoolExecutor):
         if pool := self._pools.get(threading.get_ident()):
             with suppress(BrokenProcessPool):
                 return pool.submit(_announcing, *call, **keywords)
-        pool = self._pools[threading.get_ident()] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin)
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin, (self._share,))
+        self._pools[threading.get_ident()] = pool
         if hasattr(signal, "pthread_sigmask"):  # the process inherits a deafness to Ctrl-C, which the parent answers
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         return pool.submit(_announcing, *call, **keywords)
@@ -64,8 +66,9 @@ def _announcing(function: Callable[..., object], *arguments: object, **keywords:
         return function(*arguments, **keywords)
 
 
-def _begin() -> None:
-    """A worker does not outlive its parent."""
+def _begin(most_threads: int) -> None:
+    """A worker keeps to its share of the cores, and does not outlive its parent."""
+    os.environ[threads.LIMIT] = str(most_threads)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:

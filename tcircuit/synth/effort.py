@@ -56,13 +56,14 @@ QUICK = PassSettings(16, 0, 30, counterexamples=16, area_per_unit=2, linearises=
 CAREFUL = PassSettings(24, area_per_unit=6, max_fanouts=4, siblings=1, perturbed_percent=100)
 # Moves that add few wires come first: a wide gate is hard to collapse again.
 _OPENING = (QUICK, CAREFUL, CAREFUL._replace(area_per_unit=20, perturbed_percent=50), PassSettings(noise=0.1))
-CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit)
+CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit, is_whole=True)
 _MEDIUM = PassSettings(noise=0.4, perturbed_percent=100, extra_fanins=2, is_shuffled=True)
 _NARROW = _MEDIUM._replace(divisors=18, linearises=False)
-PERTURBING = (_NARROW, _MEDIUM, _NARROW, _MEDIUM._replace(divisors=40, counterexamples=100, odc_fanouts=8))  # in turn
+_THOROUGH = _MEDIUM._replace(divisors=32, odc_fanouts=8, conflicts=600, max_fanouts=24, siblings=4)
+PERTURBING = (_NARROW, _THOROUGH, _MEDIUM._replace(divisors=24, conflicts=3000))  # sums need long proofs
 _EXTRACTING = PassSettings(16, 3, 60, 100, 24, 0.35, 0.8, linearises=False, max_fanouts=3, siblings=1)._replace(
-    perturbed_percent=100, extra_fanins=2, is_shuffled=True, extracted_percent=100
-)
+    perturbed_percent=100, extra_fanins=2, is_shuffled=True, is_whole=True, extracted_percent=100
+)  # whole, since extraction changes all the readers of a signal
 _OPENING_FOR_AREA = (QUICK, _EXTRACTING._replace(linearises=True), _EXTRACTING, _EXTRACTING)
 ANNEALING = (_EXTRACTING, _EXTRACTING._replace(divisors=28, window=100, odc_fanouts=8, siblings=2))  # in turn
 REDUCING_WIRES = PassSettings(20, 0, low_fanout_cost=0, linearises=False, max_fanouts=0, perturbed_percent=100)
@@ -80,13 +81,13 @@ class OptimiserEffort(NamedTuple):
     opening: tuple[PassSettings, ...] = _OPENING
     restructures: bool = True  # by collapsing, and for depth by balancing
     small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest
-    patience: int = 0  # work for each unit, without a gain, before perturbation ends
-    window_units: int = 0  # windows are fitted afresh in a netlist of up to so many units
+    patience: int = 0  # work for each unit, without a gain, before a kind of pass is given up
+    rivals: int = 3  # starts that get a second pass; half as many get a third, and so on
     opening_for_area: tuple[PassSettings, ...] = _OPENING_FOR_AREA  # if cost or wires are what counts
 
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
     "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), False, opening_for_area=_OPENING_FOR_AREA[:2]),
-    "normal": OptimiserEffort(400_000_000, 55_000, 8_000, _OPENING, True, 4_000, 3_000_000, 800),
-    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 60_000_000, 20_000),
+    "normal": OptimiserEffort(300_000_000, 30_000, 8_000, _OPENING, True, 4_000, 300_000),
+    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 10_000_000, 9),
 }

@@ -1,5 +1,7 @@
 """All that a proof trusts, and nothing else. `check` starts from the source, and believes nothing that it is told."""
 
+from functools import cache
+
 from tcircuit import progress
 from tcircuit.errors import ProofError
 from tcircuit.model.certificate import Certificate
@@ -48,13 +50,17 @@ def _gate_by_gate(proved: Circuit, network: Circuit) -> str:
 
 
 def _step_by_step(source: Circuit, network: Circuit, certificate: Certificate) -> str:
-    from tcircuit.prove.checker.passes import Checker  # which loads numba
+    from tcircuit.prove.checker.dont_cares import GuardedChecker, dont_care_logic
+    from tcircuit.prove.checker.passes import Checker
+    from tcircuit.prove.checker.steps import GUARDS
 
+    dont_cares = cache(lambda: dont_care_logic(source))
     netlist = elaborate(source, *certificate.limits)._replace(certificate=None)  # or each pass is recorded again
     for done, steps in enumerate(certificate.passes):
         progress.advance("proving", done, len(certificate.passes))
-        checker = Checker(netlist)
-        checker.check(steps)
+        is_guarded = steps[:1].tolist() == [GUARDS]
+        checker = GuardedChecker(netlist, dont_cares()) if is_guarded else Checker(netlist)
+        checker.check(steps[is_guarded:])
         netlist = checker.result()
     _gate_by_gate(as_circuit(netlist), network)
     if differs_at_random(source, network):

@@ -65,6 +65,10 @@ class Checker:
     def is_tight(self, signal: int) -> bool:
         return bool(self._facts.signals["tight"][signal])
 
+    def steps(self) -> NDArray[np.int32]:
+        """All that were checked, if the netlist has a certificate."""
+        return np.concatenate(self._checked)
+
     def result(self) -> Netlist:
         """The gates that the outputs need, renumbered, with the steps added to the certificate."""
         cursor, signals, pool = self._facts
@@ -83,7 +87,7 @@ class Checker:
         tight = signals["tight"][kept] != 0
         outputs = 2 * numbers[outputs >> 1] + (outputs & 1)
         if certificate := self._certificate:
-            certificate = certificate._replace(passes=(*certificate.passes, np.concatenate(self._checked)))
+            certificate = certificate._replace(passes=(*certificate.passes, self.steps()))
         return Netlist(inputs, starts, terms, thresholds, tight, outputs, certificate)
 
     def _install(self, proved: Proved) -> None:

@@ -11,6 +11,7 @@ array of integers:
     CASES count signal... count claim...         each claim holds on every case of these signals' gates
     WORDS bits count (word word)...              each first word equals its second, whose digits take its place
     SUM signal gate scale expansions             the gate's sum, times the scale, is that of the signal's present gate
+    GUARDS                                       only as the first: the pass runs as `dont_cares` describes
 
     gate        count threshold (source weight)...
     refutation  lemma... up to the first conflict that depends on no clause being assumed false
@@ -31,7 +32,7 @@ from typing import NamedTuple
 
 from tcircuit.model.netlist import Inequality
 
-DEFINE, REWRITE, TIGHTEN, SUBSTITUTE, DIGITS, WORDS, SUM, CASES = range(8)
+DEFINE, REWRITE, TIGHTEN, SUBSTITUTE, DIGITS, WORDS, SUM, CASES, GUARDS = range(9)
 MOST_LEMMAS = 1 << 14  # in one refutation
 BOUND = 1 << 31  # on every number, so that no sum or product of two overflows
 

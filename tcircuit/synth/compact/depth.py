@@ -41,7 +41,7 @@ class DepthSearch:
     def __init__(self, circuit: Circuit, options: Options) -> None:
         settings = effort.OPTIMISER["fast" if jit.IS_DISABLED else options.effort]
         settings = settings._replace(base=settings.base // _RUNG_PART, per_gate=settings.per_gate // _RUNG_PART)
-        self._context = context = Context(Objective.of(options))
+        self._context = context = Context(Objective.of(options), circuit)
         self._builder = builder = copy(context)  # for starts and covers
         if reach := context.max_reach:  # wider blocks and forms would not bear the tolerance
             # A block's top weight is half its reach, but a full adder needs a weight of 2 and has a reach of only 3.

@@ -27,7 +27,7 @@ def optimise(circuit: Circuit, options: Options, seeds: Sequence[Netlist]) -> li
         progress.announce("NUMBA_DISABLE_JIT is set, so the optimiser is very slow, and runs as at --effort fast.")
         options = replace(options, effort="fast")
     objective, settings = Objective.of(options), effort.OPTIMISER[options.effort]
-    context = Context(objective)
+    context = Context(objective, circuit)
     builder = copy(context)  # whose limits are tightened for the starts alone
     if objective.tolerance and not context.admits(elaborate(circuit, context.max_weight, context.max_fanin)):
         builder.max_weight, builder.max_fanin = 1, 2  # so that the source's own threshold gates are spelled out

@@ -1,13 +1,14 @@
 """Spends a budget of work on several starts: all get a pass, the better ones more, and the best one the rest."""
 
-from collections.abc import Iterable
-from itertools import cycle
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from tcircuit.model.netlist import Netlist
 from tcircuit.synth import effort
 from tcircuit.synth.compact.annealing import anneal, improved
 from tcircuit.synth.compact.core.editor import Context
 from tcircuit.synth.compact.core.levels import depth_of
+from tcircuit.synth.compact.core.settings import PassSettings
 from tcircuit.synth.compact.resubstitution.inversion import polarise
 from tcircuit.synth.compact.resubstitution.lowering import reduce_depth
 from tcircuit.synth.compact.resubstitution.passes import reduce_area
@@ -16,15 +17,14 @@ from tcircuit.synth.objective import Rank
 
 _LARGE, _HARDLY_FEWER = 1000, 0.997  # the search ends if a careful pass leaves more units, and over this share of them
 _FIRST_PASS = 4  # budgets that the first pass may take: cut short, it leaves part of the netlist as it was mapped
-_MOST_CANDIDATES = 8  # that are kept beside the best after one pass; fewer as the passes go on and the budget runs out
-_LAG, _LAG_UNITS = 0.4, 2  # how far a candidate may be behind the best after one pass: a share, and a few units
-_REWARD = 12  # removing a share of the units extends the budget by that share of so many base budgets
-_IDLE_PART, _WIRES_PART = 3, 6  # a budget is divided by these, for the stages that seldom gain much
+_LAG, _LAG_UNITS = 0.2, 2  # how far a candidate may be behind the best after one pass: a share, and a few units
+_BUDGETS = 20  # a hundredth of the units is worth a hundredth of so many budgets
+_PASS_PART, _WIRES_PART = 4, 6  # a budget is divided by these, for one late pass and for saving wires
 _LAYERS_PART = 12  # and by this for saving layers, which must take next to no time
 _LAYERS_KEPT = 0.75  # the share that one such pass aims for, so that it leaves short paths alone
 _DEPTH_POWER = 2  # to halve the depth, the wires may grow by this power of 2
 _POLARITY_ROUNDS, _POLARITY_HEAT = 100, 0.6  # for a start
-_ANNEALING_PATIENCE = 4  # times the patience, since annealing gains mostly at its end
+_ANNEALING_PATIENCE = 30  # times the patience, since annealing gains mostly at its end
 
 
 class Search:
@@ -52,8 +52,7 @@ class Search:
             work = max(end - self.context.work, self.budget // 2)
             work = min(work, _ANNEALING_PATIENCE * self.effort.patience * candidates[0].units)
             return anneal(candidates[0], self.context, work, depth, self.rank)
-        best = min((self._perturb(netlist, depth, end) for netlist in candidates), key=self.rank)
-        return self._trim(best, depth)
+        return self._trim(self._refine(candidates[0], depth, end), depth)
 
     def _open(self, candidates: list[Netlist], depth: int | None, end: int) -> tuple[list[Netlist], bool]:
         """The candidates that are left after the first passes, best first, and whether more passes would be wasted."""
@@ -62,28 +61,28 @@ class Search:
         for done, settings in enumerate(opening, 1):
             before = min(netlist.units for netlist in candidates)
             share = max(end - context.work, budget // 2) // len(candidates) if done > 1 else _FIRST_PASS * budget
-            candidates = sorted((improved(n, context, settings, share, depth) for n in candidates), key=self.rank)
+            one_pass = partial(improved, settings=settings, work=share, depth=depth)
+            candidates = sorted(context.each(one_pass, candidates), key=self.rank)
             if settings is effort.CAREFUL and candidates[0].units > max(_LARGE, _HARDLY_FEWER * before):
                 return [reduce_area(candidates[0], context, effort.CLOSING, budget, depth)], True
-            room = 1 + _MOST_CANDIDATES * max(0, end - context.work) // (budget * done)
             most = (1 + _LAG / done) * self.rank(candidates[0])[0] + _LAG_UNITS
-            candidates = [netlist for netlist in candidates[:room] if self.rank(netlist)[0] <= most]
+            candidates = [n for n in candidates[: -(-self.effort.rivals // done)] if self.rank(n)[0] <= most]
             if context.work > end:
                 break
         return candidates, False
 
-    def _perturb(self, netlist: Netlist, depth: int | None, end: int) -> Netlist:
-        """Fit windows afresh, and give units other gates at random, which makes new windows, while that helps."""
-        context, passes = self.context, cycle(effort.PERTURBING)
-        best, last_gain = netlist, context.work
-        patience = min(self.budget // _IDLE_PART, self.effort.patience * netlist.units)
-        windows = Resynthesiser(context) if depth is None and netlist.units <= self.effort.window_units else None
-        while context.work < min(end, last_gain + patience):
-            netlist = windows.run(netlist, patience) if windows else netlist
-            netlist = reduce_area(netlist, context, next(passes), end - context.work, depth)
-            if netlist.units < best.units:
-                end += _REWARD * self.effort.base * (best.units - netlist.units) // best.units
-                last_gain = context.work
+    def _refine(self, netlist: Netlist, depth: int | None, end: int) -> Netlist:
+        """Repeat the kind of pass that last took the least work to save a unit, while that is worth it."""
+        context, best = self.context, netlist
+        kinds: list[Callable[[Netlist, int], Netlist]] = [Resynthesiser(context).run] if depth is None else []
+        kinds += [partial(_perturbed, context, settings, depth) for settings in effort.PERTURBING]
+        prices = [0] * len(kinds)
+        worth = min(self.effort.patience * netlist.units, _BUDGETS * self.budget // max(netlist.units, 1))
+        while context.work < end and min(prices) < worth:
+            kind, start = prices.index(min(prices)), context.work
+            netlist = kinds[kind](netlist, min(end - start, self.budget // _PASS_PART))
+            saved, work = best.units - netlist.units, context.work - start + 1
+            prices[kind] = work // saved if saved > 0 else prices[kind] + work
             best = min(best, netlist, key=self.rank)
         return best
 
@@ -100,3 +99,7 @@ class Search:
             best = lowered
         trimmed = reduce_area(best, context, effort.REDUCING_WIRES, self.budget // _WIRES_PART, depth_of(best))
         return min(best, trimmed, key=self.rank)
+
+
+def _perturbed(context: Context, settings: PassSettings, depth: int | None, netlist: Netlist, work: int) -> Netlist:
+    return reduce_area(netlist, context, settings, work, depth)

@@ -1,8 +1,8 @@
 """Sweeping with observability don't-cares (after Zhu, Kitchen, Kuehlmann and Sangiovanni-Vincentelli, 2006).
 
-A wire is seen only through the *path* of gates above it that have one fanout each. Where the path's top cannot tell, the
-wire may take a constant or another signal, and all that only it needed is gone. The path is then built anew, since its
-gates change their functions, and it is the top that is proved unchanged.
+A wire is seen only through the *path* of gates above it that have one fanout each. Where the path's top cannot tell,
+the wire may take a constant or another signal, and all that only it needed is gone. The path is then built anew, since
+its gates change their functions, and it is the top that is proved unchanged.
 """
 
 from typing import NamedTuple
@@ -50,11 +50,12 @@ class _Sweep(NamedTuple):
 
 def sweep_unobserved(netlist: Netlist, context: Context, allowance: int) -> Netlist:
     """`allowance` is the work per gate. Each gate that goes earns more."""
-    editor, signals = Editor(netlist, context), np.arange(netlist.signals)
-    editor.draw()
-    editor.graph.signals["rank"][: netlist.signals] = _SPACING * signals
+    editor = Editor(netlist, context, uses_dont_cares=True)
+    signals = np.arange(len(editor.draw()))
+    editor.graph.signals["rank"][: len(signals)] = _SPACING * signals
     _find_roots(editor.graph, roots := signals.copy())
-    order = np.lexsort((-signals, roots))[netlist.inputs + 1 :]
+    gates = signals[netlist.inputs + 1 : netlist.signals]
+    order = gates[np.lexsort((-gates, roots[gates]))]
     editor.run("merging equal signals", _sweep_wires, len(order), _Sweep(context.solver, _Path.new(), order, allowance))
     return sweep(editor.finish(), context, 0)
 
@@ -83,7 +84,7 @@ def _sweep_wires(graph: Graph, done: int, task: _Sweep) -> int:
     while done < len(task.order) and not should_pause(graph):
         signal = task.order[done]
         done += 1
-        earned = done + _HEAD_START + _REWARD * (len(task.order) - graph.state.live)
+        earned = done + _HEAD_START + _REWARD * max(len(task.order) - graph.state.live, 0)
         for e in fanin_edges(graph, signal if graph.state.work < task.allowance * earned else 0):
             if is_current(graph, e) and _replace_wire(graph, task, signal, graph.edges[e].fanin):
                 break

@@ -21,7 +21,7 @@ from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS
 
 _MIX = 0x2545F4914F6CDD1D  # the multiplier of xorshift64*, for hashing
 _SIMULATIONS = 4  # rounds of patterns, since a false candidate costs far more than a round
-_HEAD_START = 2000  # gates, besides a quarter of all, whose allowance may be spent in advance
+_HEAD_START, _IDLE_PART, _REWARD = 2000, 8, 2  # allowances: in advance, one for so many gates, and for each that goes
 _SMALL_WINDOW, _MEDIUM_WINDOW, _LARGE_WINDOW, _GROWTH = 40, 300, 3000, 8  # in edges
 _FEW_CONFLICTS, _MORE_CONFLICTS, _MOST_CONFLICTS = 100, 300, 3000  # on the first window, on later ones, when adopting
 _TRIES, _ADOPTING_TRIES = 3, 16  # among the latest representatives of a class
@@ -99,7 +99,8 @@ def _sweep(graph: Graph, done: int, solver: Solver, order: Int64Array, classes: 
             if _merge_structurally(graph, solver, signal, classes):
                 continue
             is_adopted = 0 < classes.first_adopted <= signal
-            is_affordable = graph.state.work < classes.allowance * (done + len(order) // 4 + _HEAD_START)
+            earned = done // _IDLE_PART + _HEAD_START + _REWARD * (len(order) - graph.state.live)
+            is_affordable = graph.state.work < classes.allowance * earned
             if classes.allowance and not is_adopted and _merge_in_class(graph, solver, signal, classes, is_affordable):
                 continue
             classes.strash[_strash_slot(graph, signal, classes.strash)] = signal

@@ -1,13 +1,17 @@
 """One pass over a netlist: its kernels edit a working copy, and the checker follows their log."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tcircuit import progress
+from tcircuit.model.circuit import Circuit
 from tcircuit.model.netlist import NETLIST_MAX_FANIN, NETLIST_MAX_WEIGHT, Inequality, Netlist
+from tcircuit.prove.checker.dont_cares import GuardedChecker, dont_care_logic
 from tcircuit.prove.checker.passes import Checker
+from tcircuit.solvers import threads
 from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.core.graph import JOURNAL, NONE, SPARE_EDGES, WORDS, Edge, Graph, Node, State, link
 from tcircuit.synth.compact.core.pseudo_boolean import Solver
@@ -16,6 +20,9 @@ from tcircuit.synth.compact.core.simulation import EXHAUSTIVE_INPUTS, draw_patte
 from tcircuit.synth.objective import Objective
 from tcircuit.synth.polarity import rise_and_fall
 from tcircuit.units.tolerance import most_reach
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _LOG = 1 << 22  # numbers, of which half are kept free for the step that is under way
 _WORK_PER_CALL = 50_000_000  # a fraction of a second, so that progress is shown and Ctrl-C is heard
@@ -26,13 +33,33 @@ _WORK_PER_PASS, _WORK_PER_EDGE = 100_000, 50  # for what Python and the checker 
 class Context:
     """What the passes of one compilation share: the objective, the seeded generator, scratch memory, the work done."""
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, circuit: Circuit | None = None) -> None:
+        self.dont_cares = dont_care_logic(circuit) if circuit and any(circuit.dont_cares) else None
         self.objective, self.work, self.random = objective, 0, np.random.default_rng(0)
         self.max_weight = objective.weight_limit(NETLIST_MAX_WEIGHT)
         self.max_fanin = max(2, objective.fanin_limit(NETLIST_MAX_FANIN))
         # Under a tolerance, gates must bear it in any polarity. Only an AND or OR can always be mended afterwards.
         self.max_reach = max(1, most_reach(objective.tolerance)) if objective.tolerance else 0
         self.admits_ands = self.max_reach < (_SHORT_REACH if objective.is_depth_free else 2)
+        self._allocate()
+
+    def each(self, function: Callable[[Item, "Context"], Result], items: Sequence[Item]) -> list[Result]:
+        """`map`, on threads. Each call has a context of its own, so the results do not depend on their number."""
+        if len(items) == 1:
+            return [function(items[0], self)]
+        seeds = self.random.integers(1 << 62, size=len(items))
+
+        def run(number: int) -> tuple[Result, int]:
+            own = copy(self)
+            own.work, own.random = 0, np.random.default_rng(seeds[number])
+            own._allocate()
+            return function(items[number], own), own.work
+
+        outcomes = threads.each(run, range(len(items)))
+        self.work += sum(work for _, work in outcomes)
+        return [result for result, _ in outcomes]
+
+    def _allocate(self) -> None:
         self.solver, self.lp, self.log = Solver.new(), Simplex.new(), np.empty(_LOG, np.int64)
 
     def admits(self, netlist: Netlist) -> bool:
@@ -45,8 +72,14 @@ class Context:
 
 
 class Editor:
-    def __init__(self, netlist: Netlist, context: Context) -> None:
-        self.netlist, self.context, self._checker = netlist, context, Checker(netlist, does_algebra=False)
+    def __init__(self, netlist: Netlist, context: Context, uses_dont_cares: bool = False) -> None:
+        """To use the source's don't-cares, their logic and a guard for each output are appended to the netlist."""
+        if uses_dont_cares and context.dont_cares:
+            self._checker: Checker = (guarded := GuardedChecker(netlist, context.dont_cares, does_algebra=False))
+            netlist = guarded.netlist
+        else:
+            self._checker = Checker(netlist, does_algebra=False)
+        self.netlist, self.context = netlist, context
         state = State.new()
         state["inputs"], state["signals"], state["edges"] = netlist.inputs, netlist.signals, len(netlist.terms)
         state["max_weight"], state["max_fanin"] = context.max_weight, context.max_fanin

@@ -18,6 +18,7 @@ class PassSettings(NamedTuple):
     perturbed_percent: int = 0  # of the units that stay, those that get another gate anyway, to leave a local minimum
     extra_fanins: int = 0  # that such a gate may have
     is_shuffled: bool = False  # or else units are visited in topological order
+    is_whole: bool = False  # or else a large netlist is edited in parts, whose borders stay
     bias_cost: float = 0.7  # if cost is what counts; less than a weight's, since inverting a source may yet save it
     temperature: float = 0.0  # the mean area that a move may add, where area is what counts
     extracted_percent: int = 0  # of the units, those from whose fanins a new unit is tried

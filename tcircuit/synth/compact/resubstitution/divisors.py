@@ -16,6 +16,8 @@ _FADING = 200  # each divisor gives less than the one before by one part in so m
 
 class Divisors(Record):
     count = candidate_count = may_lower = INT64  # `may_lower`: whether a divisor's rank may be lowered to admit it
+    own = array_field(np.int64, 2)  # the range of gates that the pass edits; others may be gone from its result,
+    first_new = INT64  # but not outputs, nor the signals from here on, which it has made
     signals = array_field(np.int64, INPUTS)
     candidates = array_field(np.int64, _CANDIDATES)
     scores = array_field(np.float64, _CANDIDATES)  # by slot; negative once the candidate is taken or barred
@@ -73,9 +75,15 @@ def choose_divisors(graph: Graph, divisors: Divisors, target: int, excluded: int
         divisors.scores[best] = -np.inf
         is_earlier = graph.signals[signal].rank < graph.signals[target].rank
         can_move = divisors.may_lower and lowest_rank(graph, signal) < graph.signals[target].rank
-        if (is_earlier or can_move) and not weight_of(graph, signal, excluded):
+        if (is_earlier or can_move) and _will_stay(graph, divisors, signal) and not weight_of(graph, signal, excluded):
             _add(graph, divisors, signal)
     return True
+
+
+@inner
+def _will_stay(graph: Graph, divisors: Divisors, signal: int) -> bool:
+    is_own = divisors.own[0] <= signal < divisors.own[1] or signal >= divisors.first_new
+    return is_own or signal <= graph.state.inputs or graph.signals[signal].outputs > 0
 
 
 @inner

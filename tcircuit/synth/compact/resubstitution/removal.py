@@ -23,7 +23,13 @@ from tcircuit.synth.compact.core.proving import proposal_fits, propose_substitut
 from tcircuit.synth.compact.core.simulation import looks_tight
 from tcircuit.synth.compact.resubstitution.collapsing import collapse_into
 from tcircuit.synth.compact.resubstitution.relations import linearise
-from tcircuit.synth.compact.resubstitution.resubstitute import Resubstitution, draw_slack, list_fanouts, resubstitute
+from tcircuit.synth.compact.resubstitution.resubstitute import (
+    Resubstitution,
+    Task,
+    draw_slack,
+    list_fanouts,
+    resubstitute,
+)
 
 _MOST_EDGES = SPARE_EDGES // 2  # that one removal may write, with its rollback
 _EDGES_PER_FANIN = 8  # added to the window in which a unit is proved tight
@@ -34,19 +40,25 @@ _OVERDRAFT_UNITS, _OVERDRAFT_AREA = 3, 200  # the area may exceed its allowance 
 def remove_units(graph: Graph, done: int, resub: Resubstitution, order: Int64Array) -> int:
     """Try to remove each unit in turn. Some of those that stay are resubstituted at random, as a perturbation."""
     while done < len(order) and not should_pause(graph):
-        if graph.state.work > resub.task.budget:
+        if graph.state.work > resub.task.budget or graph.state.signals > resub.task.most_signals:
             return len(order)
         signal, node = order[done], graph.signals[order[done]]
         done += 1
         is_removable = node.refs and not node.outputs and list_fanouts(graph, resub.task, signal)
         slack = draw_slack(graph, resub)
-        if is_removable and not _eliminate(graph, resub, signal, slack):
+        if is_removable and not _is_guarded(graph, resub.task) and not _eliminate(graph, resub, signal, slack):
             _free_fanouts(graph, resub, signal, slack)
         if node.refs and random_below(graph.state, 100) < resub.settings.perturbed_percent:
             _perturb(graph, resub, signal, draw_slack(graph, resub))
         if node.refs:
             _bring_forward(graph, signal)
     return done
+
+
+@inner
+def _is_guarded(graph: Graph, task: Task) -> bool:
+    """Whether the listed fanouts end in a guard, which ranks above all else. The unit is then an output, in truth."""
+    return bool(graph.signals[task.fanouts[task.fanout_count - 1]].rank > task.max_rank)
 
 
 @inner

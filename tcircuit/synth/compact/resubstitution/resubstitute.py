@@ -41,7 +41,7 @@ _HASTY_CONFLICTS, _HASTY_COUNTEREXAMPLES = 30, 10
 
 
 class Task(Record):
-    budget = max_rank = spacing = INT64  # of the whole pass; `spacing` is between the ranks of two layers
+    budget = most_signals = max_rank = spacing = INT64  # of the pass; `spacing` is between the ranks of two layers
     target = excluded = max_fanin = INT64  # the target may not read `excluded`, unless that is 0
     counts_area = spare_area = INT64  # whether no move should add area, and the most that the target's may grow by
     cofactor = INT64  # the constant that the target's fanouts put in the place of `excluded`, or NONE
