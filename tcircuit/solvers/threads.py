@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -38,9 +38,13 @@ def each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Resu
 
     with ThreadPoolExecutor(count) as pool:
         try:
-            return list(pool.map(run, items))
+            futures = [pool.submit(run, item) for item in items]
+            for future in as_completed(futures):
+                future.result()
         finally:
             relay.is_stopped = True
+            pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]
 
 
 class _Relay:

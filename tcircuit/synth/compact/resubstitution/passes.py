@@ -56,6 +56,6 @@ def prepare(editor: Editor, settings: PassSettings, budget: int = 0, may_lower: 
     """Simulate the working copy, and make the records that the kernels need."""
     editor.draw()
     context, divisors, task = editor.context, Divisors.new(), Task.new()
-    divisors["may_lower"], task["budget"] = may_lower, budget
+    divisors["may_lower"], task["budget"], task["most_signals"] = may_lower, budget, _ENDLESS
     settings = settings._replace(area_per_unit=min(settings.area_per_unit, int(context.objective.wires_per_unit)))
     return Resubstitution(context.solver, context.lp, divisors, task, settings)
