@@ -14,7 +14,7 @@ from tcircuit.synth.compact.aig.selection import dissolved, share_products
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
 from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
 from tcircuit.synth.compact.core.editor import Context
-from tcircuit.synth.compact.diagrams.collapsing import MOST_PORTS, Collapsed
+from tcircuit.synth.compact.diagrams.collapsing import Collapsed, can_collapse
 from tcircuit.synth.compact.layers.chains import cut_chains
 from tcircuit.synth.compact.mapping.mapper import map_cuts
 from tcircuit.synth.effort import OptimiserEffort
@@ -31,7 +31,6 @@ class Starts:
 
     def __init__(self, circuit: Circuit, context: Context, effort: OptimiserEffort) -> None:
         self._context, self._effort = context, effort
-        self._multiplexers: Netlist | None = None
         aig = sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, effort.sweep_per_gate)
         self.aigs = [aig]
         self._offer(aig := sweep_unobserved(aig, context, effort.sweep_per_gate // 4))
@@ -91,6 +90,13 @@ class Starts:
         return [Arithmetic(aig, self._context) for aig in self.aigs]
 
     @cached_property
+    def _multiplexers(self) -> Netlist | None:
+        """Those of the outputs' diagrams, unproved. Only mapping shows their worth."""
+        aig = self.aigs[-1]
+        graph = Collapsed(aig).multiplexers() if self._effort.restructures and can_collapse(aig) else None
+        return sweep(graph, self._context, 0) if graph else None
+
+    @cached_property
     def _balanced(self) -> Netlist | None:
         if not self._effort.restructures:
             return None
@@ -111,14 +117,8 @@ class Starts:
         self._offer(min(filter(None, others), key=lambda other: other.units, default=aig))
 
     def _collapsed(self) -> Netlist | None:
-        """The outputs' covers, factored. Their multiplexers are put by, since only mapping shows their worth."""
         aig, context = self.aigs[-1], self._context
-        if max(aig.inputs, len(aig.outputs)) > MOST_PORTS:
-            return None
-        collapsed = Collapsed(aig)
-        if multiplexers := collapsed.multiplexers():
-            self._multiplexers = sweep(multiplexers, context, 0)
-        if not (covers := collapsed.covers()):
+        if not can_collapse(aig) or not (covers := Collapsed(aig).covers()):
             return None
         others = (factor(other, context) for other in (covers, Collapsed(aig, is_upturned=True).covers()) if other)
         best = min(others, key=lambda other: other.units)

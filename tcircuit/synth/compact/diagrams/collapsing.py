@@ -10,11 +10,15 @@ from tcircuit.synth.compact.core.graph import NONE
 from tcircuit.synth.compact.diagrams.bdd import build, mark_children, new_diagram
 from tcircuit.synth.compact.diagrams.covers import shortest_covers
 
-MOST_PORTS = 2048  # for each input all the inputs are gone through, and for each output all the gates
+_MOST_PORTS = 2048  # for each input all the inputs are gone through, and for each output all the gates
 _WORK, _WORK_PER_GATE, _MOST_WORK = 150_000, 150, 600_000  # for the diagrams or for one cover, in steps of some 30 ns
 _COSTLY_PART, _ROOM = 8, 3  # one gate may take the work divided by the first, and the tables hold the second times it
 # For each gate that they replace. Beyond these, a new graph has hardly ever been the better one.
 _LITERALS, _CUBES, _MULTIPLEXER_GATES = 32, 2, 1.4
+
+
+def can_collapse(aig: Netlist) -> bool:
+    return aig.units > 0 and max(aig.inputs, len(aig.outputs)) <= _MOST_PORTS
 
 
 class Collapsed:
