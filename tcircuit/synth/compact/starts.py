@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 
 from tcircuit import progress
 from tcircuit.model.circuit import Circuit
@@ -14,7 +15,7 @@ from tcircuit.synth.compact.aig.selection import dissolved, share_products
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
 from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
 from tcircuit.synth.compact.core.editor import Context
-from tcircuit.synth.compact.diagrams.collapsing import Collapsed, can_collapse
+from tcircuit.synth.compact.diagrams.collapsing import covers, multiplexers
 from tcircuit.synth.compact.layers.chains import cut_chains
 from tcircuit.synth.compact.mapping.mapper import map_cuts
 from tcircuit.synth.effort import OptimiserEffort
@@ -41,6 +42,7 @@ class Starts:
         self.gates = self.aigs[0].units
 
     def compact(self) -> Iterator[Netlist]:
+        """For a large circuit, only the likeliest."""
         context, is_small = self._context, self._is_small
         starts = self._arithmetic[0].compact(is_small)
         has_arithmetic = bool(starts)
@@ -50,18 +52,11 @@ class Starts:
             starts += [map_cuts(aig, context) for aig in (self.aigs[-1:] if has_arithmetic else self.aigs)]
         least = min(map(_promise, starts))
         most = _LAG * least + _LAG_UNITS if is_small else least
-        shared = [start for start in self._shared(self.aigs[0], has_arithmetic) if _promise(start) < least]
-        if graph := self._multiplexers:
-            best = min([least, *map(_promise, shared)])
-            is_ahead = any(_promise(start) < best for start in self._shared(graph, False))
-            if is_ahead or (not shared and _promise(map_cuts(graph, context)) < most):
-                starts.append(map_cuts(graph := self._proved(graph), context))
-                shared += [start for start in self._shared(graph, False) if _promise(start) < least]
-        if not is_small:
-            yield min(starts + shared, key=_promise)
-            return
-        yield from (start for start in starts if _promise(start) <= most or not context.objective.counts_units)
-        yield from shared
+        starts = [start for start in starts if _promise(start) <= most or not context.objective.counts_units]
+        if shared := self._shared(self.aigs[0], has_arithmetic, least):
+            most = least = _promise(shared[0])
+        starts += shared + self._from_diagrams(most, least)
+        yield from starts if is_small else [min(starts, key=_promise)]
 
     def shallow(self, depth: int) -> Iterator[Netlist]:
         """Netlists that are aimed at a depth. With 0 they are as shallow as can be."""
@@ -90,11 +85,9 @@ class Starts:
         return [Arithmetic(aig, self._context) for aig in self.aigs]
 
     @cached_property
-    def _multiplexers(self) -> Netlist | None:
-        """Those of the outputs' diagrams, unproved. Only mapping shows their worth."""
-        aig = self.aigs[-1]
-        graph = Collapsed(aig).multiplexers() if self._effort.restructures and can_collapse(aig) else None
-        return sweep(graph, self._context, 0) if graph else None
+    def _multiplexers(self) -> list[Netlist]:
+        graphs = multiplexers(self.aigs[-1]) if self._effort.restructures else []
+        return [sweep(graph, self._context, 0) for graph in graphs]
 
     @cached_property
     def _balanced(self) -> Netlist | None:
@@ -118,11 +111,8 @@ class Starts:
 
     def _collapsed(self) -> Netlist | None:
         aig, context = self.aigs[-1], self._context
-        if not can_collapse(aig) or not (covers := Collapsed(aig).covers()):
-            return None
-        others = (factor(other, context) for other in (covers, Collapsed(aig, is_upturned=True).covers()) if other)
-        best = min(others, key=lambda other: other.units)
-        return sweep(best, context, self._effort.sweep_per_gate) if best.units < _LAG * aig.units else None
+        best = min((factor(other, context) for other in covers(aig)), key=lambda other: other.units, default=None)
+        return sweep(best, context, self._effort.sweep_per_gate) if best and best.units < _LAG * aig.units else None
 
     def _offer(self, other: Netlist) -> None:
         source, last, is_small = self.aigs[0], self.aigs[-1], self._is_small
@@ -135,13 +125,23 @@ class Starts:
             return other
         return adopt(self.aigs[-1], other, self._context, _ADOPTING * self._effort.sweep_per_gate)
 
-    def _shared(self, aig: Netlist, has_arithmetic: bool) -> list[Netlist]:
-        """The start in which the graph's multiplexers share their ANDs, if they can."""
-        if not self._context.objective.counts_units or not (shared := share_products(aig, self._context)):
-            return []
+    def _from_diagrams(self, most: float, most_shared: int) -> list[Netlist]:
+        """The diagrams' multiplexers, as they are and shared. Only mapping shows whether they are worth a proof."""
+
+        def starts_of(graph: Netlist) -> list[Netlist]:
+            mapped = map_cuts(graph, self._context)
+            return [mapped] * (_promise(mapped) < most) + self._shared(graph, False, most_shared)
+
+        trials = [(min(map(_promise, starts)), graph) for graph in self._multiplexers if (starts := starts_of(graph))]
+        return starts_of(self._proved(min(trials, key=itemgetter(0))[1])) if trials else []
+
+    def _shared(self, aig: Netlist, has_arithmetic: bool, most: int) -> list[Netlist]:
+        """The start in which multiplexers share their ANDs. It will hardly shrink, so it must be ahead already."""
         context = self._context
+        if not context.objective.counts_units or not (shared := share_products(aig, context)):
+            return []
         found = Arithmetic(dissolved(shared, context), context).compact(False) if has_arithmetic else []
-        return found or [dissolved(map_cuts(shared, context), context)]
+        return [start for start in found or [dissolved(map_cuts(shared, context), context)] if _promise(start) < most]
 
 
 def _promise(start: Netlist) -> int:

@@ -19,7 +19,7 @@ from tcircuit.synth.compact.aig.restructure import balanced
 from tcircuit.synth.compact.aig.selection import share_products
 from tcircuit.synth.compact.aig.sweep import sweep
 from tcircuit.synth.compact.core.editor import Context
-from tcircuit.synth.compact.diagrams.collapsing import Collapsed
+from tcircuit.synth.compact.diagrams.collapsing import covers, multiplexers
 from tcircuit.synth.compact.starts import Starts
 from tcircuit.synth.effort import OPTIMISER
 from tcircuit.synth.objective import Objective
@@ -95,8 +95,7 @@ def test_every_reading_keeps_the_function(seed):
         x.append(builder.threshold(rng.sample(x, 3), [1, 1, 1], 2) if seed % 4 == 0 else x[0])
     circuit = circuits.word(builder, [*x[-6:], x[9] ^ 1, x[10], x[0], 0])
     aig = aig_of(circuit)
-    collapsed = Collapsed(aig)
-    readings = factor(aig, context), share_products(aig, context), collapsed.covers(), collapsed.multiplexers()
+    readings = factor(aig, context), share_products(aig, context), *covers(aig), *multiplexers(aig)
     assert all(tables(as_circuit(netlist)) == tables(circuit) for netlist in readings if netlist)
 
 
@@ -104,8 +103,8 @@ def test_a_cover_is_irredundant_and_in_the_shorter_phase():
     builder, x = inputs(12)
     minterms = [[k ^ (row >> place & 1) for place, k in enumerate(x[:3])] for row in range(7)]
     clauses = [builder.any_of(list(map(builder.all_of, minterms))), *(builder.any_of(x[k : k + 3]) for k in (3, 6, 9))]
-    covers = Collapsed(aig_of(circuits.word(builder, [builder.all_of(clauses)]))).covers()
-    assert np.diff(sweep(covers, new_context(), 0).starts)[13:].tolist() == [3, 3, 3, 3, 4]
+    cover, _ = covers(aig_of(circuits.word(builder, [builder.all_of(clauses)])))
+    assert np.diff(sweep(cover, new_context(), 0).starts)[13:].tolist() == [3, 3, 3, 3, 4]
 
 
 def test_a_bad_structure_is_left_behind_even_beside_logic_that_cannot_collapse():
@@ -119,18 +118,18 @@ def test_a_bad_structure_is_left_behind_even_beside_logic_that_cannot_collapse()
         leaves = [choice(builder, select, *leaves[k : k + 2]) for k in range(0, len(leaves), 2)]
     aig = aig_of(circuits.word(builder, [leaves[0], builder.gate(Gate.XOR, x[24:])]))
     assert aig.units > 200
-    assert factor(Collapsed(aig).covers(), new_context()).units == 19 + 3 * 39
+    assert factor(covers(aig)[0], new_context()).units == 19 + 3 * 39
 
 
 def test_collapsing_gives_up_on_a_multiplier():
-    collapsed = Collapsed(aig_of(circuits.multiplier(12)))
-    assert (collapsed.covers(), collapsed.multiplexers()) == (None, None)
+    aig = aig_of(circuits.multiplier(12))
+    assert (covers(aig), multiplexers(aig)) == ([], [])
 
 
 @pytest.mark.parametrize("is_flat", [False, True])
-@pytest.mark.parametrize(("width", "fill"), [(32, "round"), (23, "round"), (32, "zero"), (32, "sign")])
+@pytest.mark.parametrize(("width", "fill"), [(32, "round"), (23, "round"), (32, "zero"), (32, "sign"), (60, "sign")])
 def test_a_shifter_takes_about_a_unit_for_each_bit_of_each_stage(width, fill, is_flat):
-    assert least_start(shifter(width, fill, is_flat)).units <= 5.5 * width
+    assert least_start(shifter(width, fill, is_flat)).units <= (width - 1).bit_length() * width + width // 2
 
 
 @pytest.mark.parametrize("limits", [{"max_fanin": 5}, {"max_weight": 1}, {"max_weight": 2, "max_fanin": 3}], ids=str)

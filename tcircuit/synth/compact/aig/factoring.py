@@ -13,7 +13,6 @@ from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.aig.ands import add_operand, begin_and, define_and, flatten, is_and, literal_of, split
 from tcircuit.synth.compact.aig.divisors import (
     BITS,
-    Cube,
     Divisors,
     add_literal,
     best_divisor,
@@ -30,7 +29,7 @@ from tcircuit.synth.compact.core.proving import load_gate, open_window, rewrite_
 from tcircuit.synth.compact.core.pseudo_boolean import Solver
 
 _CHANGES, _CONFLICTS = 12, 1000  # in one proof
-_WORK_PER_LITERAL = 10_000
+_WORK, _WORK_PER_LITERAL = 100_000_000, 500
 _WORTH_REPEATING = 0.7  # of the gates are left. A very long cover is cut up, and its divisors do not all fit at once
 _MASK = (1 << BITS) - 1
 
@@ -68,10 +67,9 @@ def _factored_once(netlist: Netlist, context: Context) -> Netlist:
     if (most := 2 * (netlist.signals + 3 * literals)) <= _MASK:
         divisors, uses = new_divisors(cubes, literals), _Use.zeros(2 * literals + cubes + 1)
         extraction = _Extraction(_Task.new(), divisors, uses, np.zeros(most, np.int64))
-        extraction.task["budget"] = _WORK_PER_LITERAL * literals
+        extraction.task["budget"] = _WORK + _WORK_PER_LITERAL * literals
         _list_cubes(editor.graph, is_cover, divisors)
         editor.run("factoring", _extract, cubes + 1, context.solver, extraction)
-        context.work += int(divisors.counts["work"])
     editor.run("factoring", split, signals := int(editor.graph.state["signals"]), context.solver, signals)
     return editor.finish()
 
@@ -104,8 +102,7 @@ def _extract(graph: Graph, done: int, solver: Solver, extraction: _Extraction) -
     """Count each cube's divisors, and then, as one last step, extract them."""
     task, divisors, _, latest = extraction
     while not should_pause(graph):
-        work = divisors.counts.work
-        if work > task.budget:
+        if graph.state.work > task.budget:
             return len(divisors.cubes) + 1
         if done < len(divisors.cubes):
             cube = divisors.cubes[done]
@@ -114,13 +111,15 @@ def _extract(graph: Graph, done: int, solver: Solver, extraction: _Extraction) -
                 _add(extraction, done, divisors.literals[k])
             count_pairs(divisors, cube, 1, done)
             done += 1
+        elif task.use and task.is_negated:
+            _shorten_cube(graph, solver, extraction)
         elif task.use:
             _divide_cover(graph, solver, extraction)
         elif task.a and task.b <= _MASK and not task.is_negated:
             task.use, task.is_negated = latest[task.a ^ 1], True
         elif not _begin_divisor(graph, solver, extraction):
             return done + 1
-        graph.state.pause -= divisors.counts.work - work
+        graph.state.work, divisors.counts.work = graph.state.work + divisors.counts.work, 0
     return done
 
 
@@ -156,12 +155,12 @@ def _define_product(graph: Graph, solver: Solver, packed: int) -> int:
 
 @inner
 def _divide_cover(graph: Graph, solver: Solver, extraction: _Extraction) -> None:
-    """Divide the next few cubes that belong to one cover, and prove it anew."""
+    """Merge the next few pairs of cubes that belong to one cover, and prove it anew."""
     task, divisors, uses, _ = extraction
     head, changes = divisors.cubes[uses[task.use].cube], 0
     open_window(solver, graph)
     while task.use and divisors.cubes[uses[task.use].cube].cover == head.cover and changes < _CHANGES:
-        changes += _divide_cube(graph, solver, extraction, uses[task.use].cube)
+        changes += _merge_pair(graph, solver, extraction, uses[task.use].cube)
         task.use = uses[task.use].next
     if not changes:
         return
@@ -176,32 +175,58 @@ def _divide_cover(graph: Graph, solver: Solver, extraction: _Extraction) -> None
 
 
 @inner
-def _divide_cube(graph: Graph, solver: Solver, extraction: _Extraction, number: int) -> bool:
-    """Put the divisor in a cube, and drop the cube that it pairs with, if any. The old and new gates are loaded."""
-    task, divisors = extraction.task, extraction.divisors
-    cube, literals = divisors.cubes[number], divisors.literals
-    if task.is_negated:
-        found = 0
-        for k in range(cube.start, cube.start + cube.count):
-            found += _is_in(literals[k] ^ 1, task)
-        if found < 2:
-            return False
-    elif not (cube.count and _drop_partner(graph, solver, extraction, cube)):
-        return False
-    _withdraw(graph, solver, divisors, cube)
-    for k in range(cube.start + cube.count - 1, cube.start - 1, -1):
-        if _is_in(literals[k] ^ task.is_negated, task):
-            remove_literal(divisors, cube, k)
-    cube.literal = task.literal ^ task.is_negated
-    _add(extraction, number, cube.literal)
-    count_pairs(divisors, cube, 1, cube.last)
-    if cube.count > 1:
-        begin_and(graph)
-        for k in range(cube.start, cube.start + cube.count):
-            add_operand(graph, literals[k])
-        cube.literal = 2 * define(graph)
+def _merge_pair(graph: Graph, solver: Solver, extraction: _Extraction, number: int) -> bool:
+    """If a cube and another are a multiple of the divisor, make them one, and put all three gates in the window."""
+    task, divisors, cube = extraction.task, extraction.divisors, extraction.divisors.cubes[number]
+    divisors.counts.work += cube.last - cube.first
+    for k in range(cube.first, cube.last if cube.count else 0):
+        other = divisors.cubes[k]
+        a, b, _ = difference(divisors, cube, other)
+        if a == task.a and b == task.b:
+            for old in (cube, other):
+                if old.count > 1 or old.literal != divisors.literals[old.start]:
+                    load_gate(solver, graph, old.literal >> 1)
+            count_pairs(divisors, other, -1, other.last)
+            while other.count:
+                remove_literal(divisors, other, other.start + other.count - 1)
+            _divide_cube(graph, extraction, number)
+            cube.literal = 2 * define(graph) if cube.count > 1 else task.literal
+            if cube.count > 1:
+                load_gate(solver, graph, cube.literal >> 1)
+            return True
+    return False
+
+
+@inner
+def _shorten_cube(graph: Graph, solver: Solver, extraction: _Extraction) -> None:
+    """Put the divisor's negation in the next cube, if that has both its literals. The cube keeps its function."""
+    task, divisors, uses, _ = extraction
+    number, task.use, found = uses[task.use].cube, uses[task.use].next, 0
+    cube = divisors.cubes[number]
+    for k in range(cube.start, cube.start + cube.count):
+        found += _is_in(divisors.literals[k] ^ 1, task)
+    divisors.counts.work += cube.count
+    if found == 2:
+        _divide_cube(graph, extraction, number)
+        open_window(solver, graph)
         load_gate(solver, graph, cube.literal >> 1)
-    return True
+        load_gate(solver, graph, task.literal >> 1)
+        rewrite_in_window(solver, graph, cube.literal >> 1, _CONFLICTS)
+
+
+@inner
+def _divide_cube(graph: Graph, extraction: _Extraction, number: int) -> None:
+    """Put the divisor in the place of its literals, and propose the cube's new gate."""
+    task, divisors, cube = extraction.task, extraction.divisors, extraction.divisors.cubes[number]
+    count_pairs(divisors, cube, -1, cube.last)
+    for k in range(cube.start + cube.count - 1, cube.start - 1, -1):
+        if _is_in(divisors.literals[k] ^ task.is_negated, task):
+            remove_literal(divisors, cube, k)
+    _add(extraction, number, task.literal ^ task.is_negated)
+    count_pairs(divisors, cube, 1, cube.last)
+    begin_and(graph)
+    for k in range(cube.start, cube.start + cube.count):
+        add_operand(graph, divisors.literals[k])
 
 
 @inner
@@ -210,25 +235,3 @@ def _is_in(literal: int, task: _Task) -> bool:
         if literal == task.a >> shift & _MASK or literal == task.b >> shift & _MASK:
             return True
     return False
-
-
-@inner
-def _drop_partner(graph: Graph, solver: Solver, extraction: _Extraction, cube: Cube) -> bool:
-    task, divisors = extraction.task, extraction.divisors
-    divisors.counts.work += cube.last - cube.first
-    for k in range(cube.first, cube.last):
-        other = divisors.cubes[k]
-        a, b, _ = difference(divisors, cube, other)
-        if a == task.a and b == task.b:
-            _withdraw(graph, solver, divisors, other)
-            while other.count:
-                remove_literal(divisors, other, other.start + other.count - 1)
-            return True
-    return False
-
-
-@inner
-def _withdraw(graph: Graph, solver: Solver, divisors: Divisors, cube: Cube) -> None:
-    count_pairs(divisors, cube, -1, cube.last)
-    if cube.count > 1 or cube.literal != divisors.literals[cube.start]:
-        load_gate(solver, graph, cube.literal >> 1)

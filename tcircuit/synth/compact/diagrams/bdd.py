@@ -6,14 +6,12 @@ A function is a node's literal, and node 0 is false. A node comes after its chil
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tcircuit.solvers.arrays import INT32, INT64, Int32Array, Int64Array, Matrix, Record, Records
 from tcircuit.solvers.jit import inner, kernel
 from tcircuit.synth.compact.core.graph import NONE
 
 _MIX = 0x2545F4914F6CDD1D
-_WEIGHED_GATES = 2_000_000  # in all, to order the inputs
 
 
 class _Node(Record):
@@ -37,54 +35,13 @@ class Diagram(NamedTuple):
     order: Int64Array  # the input's signal at each level, top first
 
 
-def new_diagram(operands: Matrix[Int64Array], outputs: Int64Array, inputs: int, budget: int) -> Diagram:
-    """With room for this much work. `operands` has the two literals of each AND, by signal."""
-    order, weights = np.zeros(inputs, np.int64), np.zeros(len(operands))
-    _order_inputs(operands, outputs, weights, np.ones(len(operands), np.int64), order)
+def new_diagram(order: Int64Array, budget: int) -> Diagram:
+    """With room for this much work."""
+    inputs = len(order)
     size = 1 << (budget // 2 + inputs).bit_length()
     nodes, counts = _Node.zeros(size // 2), _Counts.new()
     nodes["level"][0], counts["nodes"] = inputs, 1
     return Diagram(counts, nodes, np.zeros(size, np.int32), _Call.zeros(size // 8 + 1), _Call.zeros(inputs + 1), order)
-
-
-@kernel
-def _order_inputs(
-    operands: Matrix[Int64Array],
-    outputs: Int64Array,
-    weights: NDArray[np.float64],
-    is_open: Int64Array,
-    order: Int64Array,
-) -> None:
-    """Minato's dynamic weights: each gate shares its weight between its operands, and the heaviest input goes next.
-
-    So inputs that select come before their data, and an input is followed by those that meet it in a gate.
-    """
-    inputs = len(order)
-    for level in range(inputs):
-        if level * len(operands) < _WEIGHED_GATES:
-            _weigh(operands, outputs, weights, is_open, inputs)
-        heaviest = 0
-        for signal in range(1, inputs + 1):
-            if is_open[signal] and (not heaviest or weights[signal] > weights[heaviest]):
-                heaviest = signal
-        order[level], is_open[heaviest] = heaviest, 0
-
-
-@inner
-def _weigh(
-    operands: Matrix[Int64Array], outputs: Int64Array, weights: NDArray[np.float64], is_open: Int64Array, inputs: int
-) -> None:
-    for signal in range(len(operands)):
-        weights[signal] = 0
-        if signal > inputs:
-            is_open[signal] = is_open[operands[signal, 0] >> 1] | is_open[operands[signal, 1] >> 1]
-    for literal in outputs:
-        weights[literal >> 1] += 1
-    for signal in range(len(operands) - 1, inputs, -1):
-        a, b = operands[signal, 0] >> 1, operands[signal, 1] >> 1
-        share = weights[signal] / max(1, is_open[a] + is_open[b])
-        weights[a] += share
-        weights[b] += share
 
 
 @kernel

@@ -9,37 +9,71 @@ from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.core.graph import NONE
 from tcircuit.synth.compact.diagrams.bdd import build, mark_children, new_diagram
 from tcircuit.synth.compact.diagrams.covers import shortest_covers
+from tcircuit.synth.compact.diagrams.ordering import input_order
 
 _MOST_PORTS = 2048  # for each input all the inputs are gone through, and for each output all the gates
 _WORK, _WORK_PER_GATE, _MOST_WORK = 150_000, 150, 600_000  # for the diagrams or for one cover, in steps of some 30 ns
 _COSTLY_PART, _ROOM = 8, 3  # one gate may take the work divided by the first, and the tables hold the second times it
 # For each gate that they replace. Beyond these, a new graph has hardly ever been the better one.
 _LITERALS, _CUBES, _MULTIPLEXER_GATES = 32, 2, 1.4
+_SELECTS, _FEWER = 12, 0.9  # levels at the top, and the share of the nodes at which another order is taken
 
 
-def can_collapse(aig: Netlist) -> bool:
-    return aig.units > 0 and max(aig.inputs, len(aig.outputs)) <= _MOST_PORTS
+def covers(aig: Netlist) -> list[Netlist]:
+    """With the inputs that select at the top, and then at the bottom, where the outputs share their decoding."""
+    if not (diagrams := _diagrams(aig)) or not (first := diagrams.covers()):
+        return []
+    return [first, *filter(None, [diagrams.reordered(diagrams.order[::-1].copy(), diagrams.budget).covers()])]
 
 
-class Collapsed:
-    def __init__(self, aig: Netlist, is_upturned: bool = False) -> None:
-        """Inputs that select are at the top, or if upturned at the bottom, where the outputs share their decoding."""
-        self._aig, self._operands = aig, operands_of(aig)
-        self._work = work = min(_WORK + _WORK_PER_GATE * aig.units, _MOST_WORK)
-        self._bdd = bdd = new_diagram(self._operands, aig.outputs, aig.inputs, _ROOM * work)
-        if is_upturned:
-            bdd.order[:] = bdd.order[::-1]
+def multiplexers(aig: Netlist) -> list[Netlist]:
+    """Data that many outputs read, such as a sign, weighs as much as a select. So each top input is tried lower too."""
+    if not (first := _diagrams(aig)) or len(first.nodes) > aig.inputs + first.most_gates:
+        return []
+    best = first
+    for signal in first.order[: min(_SELECTS, first.budget // (first.work + 1))].tolist():
+        order = np.insert(best.order[best.order != signal], min(_SELECTS, aig.inputs - 1), signal)
+        other = best.reordered(order, min(first.budget, _COSTLY_PART * first.work))
+        if len(other.signals) >= len(best.signals) and len(other.nodes) < _FEWER * len(best.nodes):
+            best = other
+    return [graph for diagrams in dict.fromkeys([first, best]) if (graph := diagrams.multiplexers())]
+
+
+def _diagrams(aig: Netlist) -> "_Diagrams | None":
+    if not (aig.units and aig.inputs) or max(aig.inputs, len(aig.outputs)) > _MOST_PORTS:
+        return None
+    order = input_order(operands := operands_of(aig), aig.outputs, aig.inputs)
+    return _Diagrams(aig, operands, order, min(_WORK + _WORK_PER_GATE * aig.units, _MOST_WORK))
+
+
+class _Diagrams:
+    """Those of the outputs in `signals`, which are all that the budget allows."""
+
+    def __init__(self, aig: Netlist, operands: Matrix[Int64Array], order: Int64Array, budget: int) -> None:
+        self._aig, self._operands, self.order, self.budget = aig, operands, order, budget
+        self._bdd = bdd = new_diagram(order, _ROOM * budget)
         functions, signals = np.full(aig.signals, NONE, np.int64), np.unique(aig.outputs >> 1)
-        build(bdd, self._operands, functions, work, work // _COSTLY_PART)
-        self._signals = signals[(signals > aig.inputs) & (functions[signals] != NONE)]
-        self._functions = functions[self._signals]
+        build(bdd, operands, functions, budget, budget // _COSTLY_PART)
+        self.signals = signals[(signals > aig.inputs) & (functions[signals] != NONE)]
+        self._functions, self.work = functions[self.signals], int(bdd.counts["work"])
+        marks = np.zeros(bdd.counts["nodes"], np.int64)
+        marks[self._functions >> 1] = 1
+        mark_children(bdd, marks)
+        self.nodes = np.flatnonzero(marks[1:]) + 1
+
+    def reordered(self, order: Int64Array, budget: int) -> "_Diagrams":
+        return _Diagrams(self._aig, self._operands, order, budget)
+
+    @property
+    def most_gates(self) -> float:
+        return _MULTIPLEXER_GATES * self._freed(self.signals)
 
     def covers(self) -> Netlist | None:
         """An irredundant cover for each output or its negation, as wide ANDs, unless they are far too long."""
-        sizes = np.zeros_like(self._signals)
-        _measure_cones(self._operands, self._signals, np.full(self._aig.signals, NONE, np.int64), sizes)
-        listed, found = shortest_covers(self._bdd, self._functions, _LITERALS * sizes, self._work)
-        signals, found = self._signals[found != NONE], found[found != NONE]
+        sizes = np.zeros_like(self.signals)
+        _measure_cones(self._operands, self.signals, np.full(self._aig.signals, NONE, np.int64), sizes)
+        listed, found = shortest_covers(self._bdd, self._functions, _LITERALS * sizes, self.budget)
+        signals, found = self.signals[found != NONE], found[found != NONE]
         ends = np.flatnonzero(listed == 0)
         counts = np.diff(np.searchsorted(ends, np.cumsum(found >> 1)), prepend=0)
         if not 0 < len(ends) <= _CUBES * self._freed(signals) or counts.max() > NETLIST_MAX_FANIN:
@@ -50,12 +84,7 @@ class Collapsed:
 
     def multiplexers(self) -> Netlist | None:
         """A multiplexer for each node, unless they are far too many."""
-        bdd, most = self._bdd, _MULTIPLEXER_GATES * self._freed(self._signals)
-        marks = np.zeros(bdd.counts["nodes"], np.int64)
-        marks[self._functions >> 1] = 1
-        mark_children(bdd, marks)
-        if len(nodes := np.flatnonzero(marks[1:]) + 1) > self._aig.inputs + most:
-            return None
+        bdd, nodes = self._bdd, self.nodes
         ands, literals, order = dict[tuple[int, int], int](), {0: 0}, bdd.order.tolist()
 
         def both(a: int, b: int) -> int:
@@ -64,10 +93,10 @@ class Collapsed:
         for node, (level, *children) in zip(nodes.tolist(), np.asarray(bdd.nodes)[nodes].tolist(), strict=True):
             select, (low, high) = 2 * order[level], (literals[child >> 1] ^ child & 1 for child in children)
             literals[node] = both((low if high == 1 else both(select ^ 1, low)) ^ 1, both(select, high) ^ 1) ^ 1
-        if not 0 < len(ands) <= most:
+        if not 0 < len(ands) <= self.most_gates:
             return None
         equals = np.array([literals[function >> 1] ^ function & 1 for function in self._functions.tolist()])
-        return self._with_ands(np.full(len(ands), 2), np.ravel(list(ands)), self._signals, equals)
+        return self._with_ands(np.full(len(ands), 2), np.ravel(list(ands)), self.signals, equals)
 
     def _freed(self, signals: Int64Array) -> int:
         """The gates that no other output needs."""
