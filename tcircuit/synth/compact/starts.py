@@ -12,6 +12,7 @@ from tcircuit.prove.checker.elaborate import elaborate
 from tcircuit.synth.compact.aig.factoring import factor
 from tcircuit.synth.compact.aig.observability import sweep_unobserved
 from tcircuit.synth.compact.aig.selection import dissolved, share_products
+from tcircuit.synth.compact.aig.speculation import speculate
 from tcircuit.synth.compact.aig.sweep import adopt, sweep
 from tcircuit.synth.compact.arithmetic.rebuilding import Arithmetic
 from tcircuit.synth.compact.core.editor import Context
@@ -53,6 +54,8 @@ class Starts:
         least = min(map(_promise, starts))
         most = _LAG * least + _LAG_UNITS if is_small else least
         starts = [start for start in starts if _promise(start) <= most or not context.objective.counts_units]
+        if is_small and context.objective.counts_units and (expanded := speculate(self.aigs[0], context)):
+            starts += Arithmetic(expanded, context).compact(False)
         if shared := self._shared(self.aigs[0], has_arithmetic, least):
             most = least = _promise(shared[0])
         starts += shared + self._from_diagrams(most, least)

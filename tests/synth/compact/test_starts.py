@@ -121,6 +121,12 @@ def test_a_bad_structure_is_left_behind_even_beside_logic_that_cannot_collapse()
     assert factor(covers(aig)[0], new_context()).units == 19 + 3 * 39
 
 
+def test_diagrams_have_room_for_inputs_that_no_gate_reads():
+    builder, x = inputs(300)
+    (graph,) = multiplexers(aig_of(circuits.word(builder, [builder.all_of(x[:2])])))
+    assert sweep(graph, new_context(), 0).units == 1
+
+
 def test_collapsing_gives_up_on_a_multiplier():
     aig = aig_of(circuits.multiplier(12))
     assert (covers(aig), multiplexers(aig)) == ([], [])
@@ -141,6 +147,20 @@ def test_forms_stay_within_the_limits(limits):
 
 def test_a_rotator_is_compiled_and_proved():
     assert tcircuit.compile(shifter(16, "round", False), shape="compact", effort="fast").size.units <= 72
+
+
+def test_the_greatest_of_three_words_takes_three_comparisons_and_one_selection():
+    def greater(first, second):
+        is_above = 0
+        for a, b in zip(first, second, strict=True):
+            is_above = builder.any_of(
+                [builder.all_of([a, b ^ 1]), builder.all_of([builder.any_of([a, b ^ 1]), is_above])]
+            )
+        return [choice(builder, is_above, a, b) for a, b in zip(first, second, strict=True)]
+
+    builder, x = inputs(24)
+    circuit = circuits.word(builder, greater(greater(x[:8], x[8:16]), x[16:]))
+    assert tcircuit.compile(circuit, shape="compact").size.units <= 3 * 8 + 5
 
 
 def test_a_chain_too_deep_for_aigverse_is_not_balanced():

@@ -27,6 +27,15 @@ def operands_of(netlist: Netlist) -> Matrix[Int64Array]:
     return operands
 
 
+def find_multiplexers(operands: Matrix[Int64Array]) -> tuple[Int64Array, Int64Array]:
+    """The NORs of two ANDs that read only one signal in common, in opposite phases; and its literal in the first."""
+    nors = np.flatnonzero((operands & 1).all(1))
+    first, second = operands[operands[nors] >> 1].transpose(1, 0, 2)
+    differences = first[:, :, None] ^ second[:, None, :]
+    is_found = (differences == 1).any((1, 2)) & ((differences < 2).sum((1, 2)) == 1)
+    return nors[is_found], first[is_found][(differences[is_found] == 1).any(2)]
+
+
 @inner
 def is_and(graph: Graph, signal: int) -> bool:
     most = 0

@@ -14,7 +14,7 @@ from tcircuit.model.netlist import Inequality, Netlist, at_least
 from tcircuit.prove.checker.steps import encoded
 from tcircuit.solvers.arrays import Int64Array
 from tcircuit.solvers.jit import kernel
-from tcircuit.synth.compact.aig.ands import operands_of
+from tcircuit.synth.compact.aig.ands import find_multiplexers, operands_of
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.edits import add_term
 from tcircuit.synth.compact.core.graph import NONE, Graph, is_current, should_pause
@@ -60,15 +60,14 @@ class _Plan:
         keys = np.sort(operands >> 1, axis=1) @ [aig.signals, 1]
         _, self._pairs, counts = np.unique(keys, return_inverse=True, return_counts=True)
         self._is_shared = (counts[self._pairs] > 1) | (self._refs > 1)
-        nors = np.flatnonzero((operands & 1).all(1))
-        a, b = (operands[nors] >> 1).T
-        has_select = (operands[a, :, None] ^ operands[b, None, :] == 1).any((1, 2)) & (keys[a] != keys[b])
-        self.multiplexers = nors[has_select & (self._is_shared[a] | self._is_shared[b])]
+        multiplexers, selects = find_multiplexers(operands)
+        can_share = self._is_shared[operands[multiplexers] >> 1].any(1)
+        self.multiplexers = multiplexers[can_share]
         self._halves = operands[self.multiplexers] >> 1
         self.products = np.flatnonzero(np.isin(self._pairs, self._pairs[self._halves]))
         self._members = np.union1d(self.multiplexers, self.products)
         self._is_inner = np.bincount((operands[self._members] >> 1).ravel(), minlength=aig.signals) == self._refs
-        self._best = self._best_bases()
+        self._best = self._best_bases(selects[can_share])
         self._bases: dict[int, int] = {}
         self._links = Counter[int]()  # by pair, the length of the chain that its base stands on
 
@@ -83,13 +82,12 @@ class _Plan:
                 changes += self._product(signal)
         return changes
 
-    def _best_bases(self) -> dict[int, int]:
+    def _best_bases(self, selects: Int64Array) -> dict[int, int]:
         """Bases agree in the phase of the select, so that a multiplexer's form holds only one of its data's forms.
 
         But an AND that stays anyway comes first: one that other logic reads, or whose other half is not shared.
         """
         a, b = self._halves.T
-        selects = self._operands[a][(self._operands[a, :, None] ^ self._operands[b, None, :] == 1).any(2)]
         beside_unshared = self._halves[~self._is_shared[self._halves[:, ::-1]]]
         best = np.concatenate(
             [np.where(selects & 1, b, a), beside_unshared, self.products[~self._is_inner[self.products]]]

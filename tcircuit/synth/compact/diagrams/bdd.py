@@ -38,10 +38,10 @@ class Diagram(NamedTuple):
 def new_diagram(order: Int64Array, budget: int) -> Diagram:
     """With room for this much work."""
     inputs = len(order)
-    size = 1 << (budget // 2 + inputs).bit_length()
+    size = 1 << (budget // 2 + 2 * inputs + 4).bit_length()
     nodes, counts = _Node.zeros(size // 2), _Counts.new()
     nodes["level"][0], counts["nodes"] = inputs, 1
-    return Diagram(counts, nodes, np.zeros(size, np.int32), _Call.zeros(size // 8 + 1), _Call.zeros(inputs + 1), order)
+    return Diagram(counts, nodes, np.zeros(size, np.int32), _Call.zeros(size // 8), _Call.zeros(inputs + 1), order)
 
 
 @kernel
@@ -100,7 +100,7 @@ def cofactor(bdd: Diagram, function: int, level: int, value: int) -> int:
 
 @inner
 def both(bdd: Diagram, a: int, b: int) -> int:
-    depth, mask = 0, len(bdd.computed) - 2
+    depth, mask = 0, len(bdd.computed) - 1
     while True:
         a, b = min(a, b), max(a, b)
         known = bdd.computed[_hash(a, b, 0) & mask]
