@@ -108,7 +108,7 @@ def _peeled(netlist: Netlist, leaves: Sequence[int], gates: Sequence[int], conte
         alike = alike[(rows[alike] ^ rows[-1] == flips[alike, None]).all(1)]
         if carries := [k for k in alike.tolist() if not supports[k] & taken]:
             best = _Comparison(gates[-1], 2 * signals[carries[0]] + bool(flips[carries[0]]), columns[::-1])
-        if not all(column := top_column(peeling, rows, len(rows) - 1)):
+        if not all(column := list(map(int, top_column(peeling, rows, len(rows) - 1)))):
             return best
         columns.append([2 * signals[literal >> 1] + (literal & 1) for literal in column])
         first, second = (literal >> 1 for literal in column)

@@ -102,13 +102,13 @@ def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int
 
 
 def _is_near_adders(netlist: Netlist) -> Bits:
-    """Elsewhere a relation would be of no use to any word."""
+    """Elsewhere a relation is of no use to any word. Nor is it for a full adder's carry, which its sum cancels."""
     counts = np.diff(netlist.starts)
     readers, sources = np.repeat(np.arange(netlist.signals), counts), netlist.terms[:, 0]
     after, before = (netlist.tight | (counts == 3) for _ in range(2))
     for _ in range(_NEAR):
         after[readers[after[sources]]], before[sources[before[readers]]] = True, True
-    return np.asarray(after | before)
+    return np.asarray((after | before) & ~(Roles.of(netlist).is_passed_on & (counts == 3)))
 
 
 def _is_comparison(netlist: Netlist) -> Bits:

@@ -70,7 +70,7 @@ def evaluate(graph: Graph) -> int:
 
 @inner
 def _add(state: State, values: Int64Array, weight: int, top: int) -> None:
-    flip, size, low, addend, carry = -(weight < 0), abs(weight), 0, state.addend, state.carry
+    flip, size, low, addend, carry = weight >> 63, abs(weight), 0, state.addend, state.carry
     while low < top and not size >> low & 1:
         low += 1
     for w in range(WORDS):
