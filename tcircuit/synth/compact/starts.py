@@ -53,7 +53,8 @@ class Starts:
             starts += [map_cuts(aig, context) for aig in (self.aigs[-1:] if has_arithmetic else self.aigs)]
         least = min(map(_promise, starts))
         most = _LAG * least + _LAG_UNITS if is_small else least
-        starts = [start for start in starts if _promise(start) <= most or not context.objective.counts_units]
+        if context.objective.counts_units and not context.objective.tolerance:
+            starts = [start for start in starts if _promise(start) <= most]
         if is_small and context.objective.counts_units and (expanded := speculate(self.aigs[0], context)):
             starts += Arithmetic(expanded, context).compact(False)
         if shared := self._shared(self.aigs[0], has_arithmetic, least):

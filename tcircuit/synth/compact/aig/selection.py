@@ -108,7 +108,9 @@ class _Plan:
         is_whole, first, second = self._is_shared[a] and self._is_shared[b], self._pairs[a], self._pairs[b]
         if self._is_inner[signal] or not is_whole or b not in private or second in self._bases:
             changes = [change for half in (a, b) if half in private for change in self._product(half)]
-            return changes + [_form(signal, [(2 * a + 1, 1), (2 * b, -1)])] * bool(is_whole and self._is_inner[signal])
+            if is_whole and self._is_inner[signal]:
+                changes.append(_form(signal, [(2 * a + 1, 1), (2 * b, -1)]))
+            return changes
         if a in private and self._links[first] >= _CHAIN:
             self._links[first], self._bases[first] = 0, a
         self._links[second], self._bases[second] = self._links[first] + 1, b

@@ -78,7 +78,7 @@ def _hash_patterns(patterns: Matrix[Int64Array], phases: Int64Array, hashes: Int
     for signal in range(len(patterns)):
         total = hashes[signal] * _MIX
         for w in range(WORDS):
-            mixed = (patterns[signal, w] ^ -phases[signal]) + w * _MIX
+            mixed = (patterns[signal, w] ^ -phases[signal]) + np.int64(w) * _MIX
             mixed = (mixed ^ mixed >> 32 & 0xFFFFFFFF) * _MIX
             total += (mixed ^ mixed >> 29) * _MIX
         hashes[signal] = total
