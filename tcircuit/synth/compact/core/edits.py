@@ -36,29 +36,33 @@ def set_rank(graph: Graph, signal: int, rank: int) -> None:
 @inner
 def _note_edit(graph: Graph, signal: int, is_rank_only: bool) -> None:
     edit, node = graph.state.journal[graph.state.edits % JOURNAL], graph.signals[signal]
-    edit.signal, edit.start, edit.count, edit.is_rank_only = signal, node.start, node.count, is_rank_only
-    edit.threshold, edit.tight, edit.rank = node.threshold, node.tight, node.rank
+    edit.signal, edit.start, edit.count, edit.area = signal, node.start, node.count, node.area
+    edit.threshold, edit.tight, edit.rank, edit.is_rank_only = node.threshold, node.tight, node.rank, is_rank_only
     graph.state.edits += 1
 
 
 @inner
 def _replace(graph: Graph, signal: int, tight: int) -> None:
-    state, signals, edges = graph.state, graph.signals, graph.edges
-    gate, node, former = state.gate, signals[signal], fanin_edges(graph, signal)
-    area = proposal_area(state)
-    state.area += area - node.area if node.refs else 0
-    node.area = area
-    node.start, node.count, node.threshold, node.tight = state.edges, gate.count, gate.threshold, tight
+    state, signals, gate, start = graph.state, graph.signals, graph.state.gate, graph.state.edges
     for k in range(gate.count):
-        edge, fanin = edges[state.edges], gate.fanins[k]
+        edge, fanin = graph.edges[state.edges], gate.fanins[k]
         edge.fanin, edge.weight, edge.fanout, edge.next = fanin, gate.weights[k], signal, signals[fanin].fanouts
         signals[fanin].fanouts = state.edges
         state.edges += 1
-        if node.refs:
-            count_reference(graph, fanin, 1)
+    _take_edges(graph, signal, start, gate.count, proposal_area(state))
+    signals[signal].threshold, signals[signal].tight = gate.threshold, tight
+
+
+@inner
+def _take_edges(graph: Graph, signal: int, start: int, count: int, area: int) -> None:
+    node, former = graph.signals[signal], fanin_edges(graph, signal)
     if node.refs:
+        graph.state.area += area - node.area
+        for e in range(start, start + count):
+            count_reference(graph, graph.edges[e].fanin, 1)
         for e in former:
-            count_reference(graph, edges[e].fanin, -1)
+            count_reference(graph, graph.edges[e].fanin, -1)
+    node.start, node.count, node.area = start, count, area
 
 
 @inner
@@ -68,11 +72,22 @@ def roll_back(graph: Graph, edits: int, log: int, signals: int) -> None:
     while state.edits > edits:
         state.edits -= 1
         edit = state.journal[state.edits % JOURNAL]
-        graph.signals[edit.signal].rank = edit.rank
+        node = graph.signals[edit.signal]
+        node.rank, node.threshold, node.tight, first = edit.rank, edit.threshold, edit.tight, node.start
         if not edit.is_rank_only:
-            propose_edges(graph, edit.start, edit.count, edit.threshold)
-            _replace(graph, edit.signal, edit.tight)
+            _take_edges(graph, edit.signal, edit.start, edit.count, edit.area)
+            _drop_edges(graph, first)
+    if state.signals > signals:
+        _drop_edges(graph, graph.signals[signals].start)
     state.log, state.signals = log, signals
+
+
+@inner
+def _drop_edges(graph: Graph, first: int) -> None:
+    """The latest edges, each of which heads its fanin's list by the time that it goes."""
+    for e in range(graph.state.edges - 1, first - 1, -1):
+        graph.signals[graph.edges[e].fanin].fanouts = graph.edges[e].next
+    graph.state.edges = min(graph.state.edges, first)
 
 
 @inner

@@ -1,7 +1,7 @@
 """The optimiser's working copy of a netlist, with fanout lists and reference counts.
 
-Signals keep the netlist's numbers, and new ones are appended. A gate's fanins are `edges[start:start + count]`. Edges
-are never overwritten: a new gate gets new ones, and the old ones stay in the fanout lists, where they are skipped.
+Signals keep the netlist's numbers, and new ones are appended. A gate's fanins are `edges[start:start + count]`. A new
+gate gets new edges, and the old ones stay in the fanout lists, where they are skipped, so that a rollback can return.
 A gate is live while `refs` counts an output or a live fanout. Each live gate has a higher `rank` than its fanins.
 A gate's `area` is its cost, if that is the objective, and else its number of wires.
 """
@@ -39,7 +39,7 @@ class Proposal(Record):
 
 
 class _Edit(Record):
-    signal = start = count = threshold = tight = rank = is_rank_only = INT64  # what a signal was before
+    signal = start = count = threshold = tight = rank = area = is_rank_only = INT64  # what a signal was before
 
 
 class State(Record):

@@ -31,7 +31,7 @@ from tcircuit.synth.compact.resubstitution.resubstitute import (
     resubstitute,
 )
 
-_MOST_EDGES = SPARE_EDGES // 2  # that one removal may write, with its rollback
+_MOST_EDGES = SPARE_EDGES // 2  # that one removal may write
 _EDGES_PER_FANIN = 8  # added to the window in which a unit is proved tight
 _OVERDRAFT_UNITS, _OVERDRAFT_AREA = 3, 200  # the area may exceed its allowance for a while, since more units may go
 
@@ -144,7 +144,7 @@ def _free_fanouts(graph: Graph, resub: Resubstitution, signal: int, slack: int) 
 def _try_fanouts(graph: Graph, resub: Resubstitution, signal: int, slack: int) -> bool:
     state, allowance = graph.state, resub.settings.area_per_unit
     edits, live, area = state.edits, state.live, state.area
-    last_edge = state.edges + _MOST_EDGES // 4  # there are two tries, and a rollback writes about as many again
+    last_edge = state.edges + _MOST_EDGES
     freed = graph.signals[signal].area + _area_below(graph, signal)
     for k in range(resub.task.fanout_count):
         resub.task.spare_area = area + freed + slack - state.area
