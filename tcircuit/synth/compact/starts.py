@@ -25,6 +25,7 @@ _REFACTORING, _BALANCING = 2, {True: 3, False: 1}  # rounds, the latter by wheth
 _FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which another graph is worth its proof
 _FAR_FEWER = 0.7  # and at which a small circuit's own is no longer worth keeping beside it
 _LAG, _LAG_UNITS = 1.15, 2  # a start that is mapped to more than the best, by this factor and these, does not catch up
+_AHEAD = 0.95  # the share of the best start's units that one with shared multiplexers may have
 _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few signals in common
 
 
@@ -145,7 +146,8 @@ class Starts:
         if not context.objective.counts_units or not (shared := share_products(aig, context)):
             return []
         found = Arithmetic(dissolved(shared, context), context).compact(False) if has_arithmetic else []
-        return [start for start in found or [dissolved(map_cuts(shared, context), context)] if _promise(start) < most]
+        starts = found or [dissolved(map_cuts(shared, context), context)]
+        return [start for start in starts if _promise(start) < _AHEAD * most]
 
 
 def _promise(start: Netlist) -> int:

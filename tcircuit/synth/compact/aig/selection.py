@@ -21,7 +21,7 @@ from tcircuit.synth.compact.core.graph import NONE, Graph, is_current, should_pa
 from tcircuit.synth.compact.core.proving import rewrite, rewrite_over_cut, substitute, tighten
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, Solver
 
-_GATES_PER_MULTIPLEXER = 40  # with fewer multiplexers than one in so many gates, a start is not worth searching
+_GATES_PER_MULTIPLEXER = 20  # with fewer multiplexers than one in so many gates, a start is not worth searching
 _CHAIN = 4  # multiplexers that read one another. Each chain takes a unit more, and each link a layer
 _LEAST_FANIN, _WIDEST_FORM = 4, 32
 _WINDOW, _CONFLICTS = 60, 100
