@@ -88,6 +88,6 @@ class OptimiserEffort(NamedTuple):
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
     "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), False, opening_for_area=_OPENING_FOR_AREA[:2]),
-    "normal": OptimiserEffort(300_000_000, 30_000, 8_000, _OPENING, True, 4_000, 300_000),
+    "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, True, 4_000, 500_000),
     "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 10_000_000, 9),
 }
