@@ -17,7 +17,7 @@ from tcircuit.model.order import fanin_cone
 from tcircuit.model.tables import Bits
 from tcircuit.solvers.arrays import Int64Array
 from tcircuit.synth.compact.arithmetic.cones import Roles, cone_netlist, fanins_of, values_on
-from tcircuit.synth.compact.arithmetic.counts import LEAST_VOTERS, added_literals, dominated_literals
+from tcircuit.synth.compact.arithmetic.counts import LEAST_VOTERS, added_literals, dominated_literals, input_literals
 from tcircuit.synth.compact.core.editor import Context, Editor
 
 _ORDERS, _FEWEST_ORDERS, _MOST_PATTERNS = 8, 2, 8192
@@ -30,7 +30,8 @@ class Poll:
         self.patterns: dict[int, Int64Array] = {}  # for the votes' adders, with counts of all sizes
         self._netlist, self._context, self._roles, self._work = netlist, context, Roles.of(netlist), 0
         dominated = dominated_literals(netlist, self._roles, context, self.patterns)
-        for voters in chain(dominated, added_literals(netlist, self._roles, context.max_fanin, self.patterns)):
+        added = added_literals(netlist, self._roles, context.max_fanin, self.patterns)
+        for voters in chain(dominated, added, input_literals(netlist, context, self.votes)):
             if len({literal >> 1 for literal in voters}) == len(voters):
                 self._poll(voters)
             if self._work > _WORK + netlist.signals:

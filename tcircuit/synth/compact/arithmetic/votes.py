@@ -1,7 +1,8 @@
 """Makes one unit of each signal that only compares the number of true literals with a constant.
 
 `polling` suggests the unit. For the proof, the count is pushed forward through the linear relations of the adders
-until it is a short sum of late signals, and a solver checks that the signal compares that sum.
+until it is a short sum of late signals, and a solver checks that the signal compares that sum. What that leaves
+goes to `unary`.
 """
 
 from collections import defaultdict
@@ -15,6 +16,7 @@ from tcircuit.model.netlist import NETLIST_MAX_WEIGHT, Inequality, Netlist
 from tcircuit.prove.checker.passes import Checker
 from tcircuit.prove.checker.steps import REWRITE, Expansion, Proved, cases_step, encoded, sum_step
 from tcircuit.synth.compact.arithmetic.polling import Poll
+from tcircuit.synth.compact.arithmetic.unary import with_unary_votes
 from tcircuit.synth.compact.arithmetic.view import RelationView, find_relations
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -39,12 +41,13 @@ class _Comparison(NamedTuple):
 
 def rebuild_votes(netlist: Netlist, context: Context) -> Netlist:
     """The netlist has its adders found."""
+    poll = Poll(netlist, context)
     for settings in (FINDING_RELATIONS, _FAR_RELATIONS):
-        if not netlist.tight.any() or not (poll := Poll(netlist, context)).votes:
-            break
-        editor = Editor(netlist, context)
-        netlist = _with_votes(editor, find_relations(editor, settings, poll.patterns), poll.votes)
-    return netlist
+        if poll.votes and netlist.tight.any():
+            editor = Editor(netlist, context)
+            netlist = _with_votes(editor, find_relations(editor, settings, poll.patterns), poll.votes)
+            poll = Poll(netlist, context)
+    return with_unary_votes(netlist, poll.votes) if poll.votes else netlist
 
 
 def _with_votes(editor: Editor, view: RelationView, guesses: dict[int, Inequality]) -> Netlist:

@@ -142,3 +142,45 @@ def test_a_symmetric_function_in_any_polarity_takes_two_levels():
     builder = CircuitBuilder(f"x{k}" for k in range(30))
     circuit = circuits.word(builder, [exactly(builder, count_by_tree(builder, scrambled(builder, Random(2))), 14)])
     assert tcircuit.compile(circuit, shape="two-level", effort="fast").size.units <= 3
+
+
+def by_diagram(builder, literals):
+    """Entry k says that more than k are true."""
+    row = [0] * len(literals)
+    for x in literals:
+        choices = zip([1, *row], row, strict=False)
+        row = [builder.any_of([builder.all_of([x, high]), builder.all_of([x ^ 1, low])]) for high, low in choices]
+    return row
+
+
+def by_sorting(builder, literals):
+    """Likewise, by a bitonic network on a power of two of them."""
+    row = list(literals)
+    for stage in range(1, len(row).bit_length()):
+        for partner in [(1 << stage) - 1, *(1 << k for k in reversed(range(stage - 1)))]:
+            row = [
+                (builder.any_of if k < k ^ partner else builder.all_of)([x, row[k ^ partner]])
+                for k, x in enumerate(row)
+            ]
+    return row
+
+
+@pytest.mark.parametrize(
+    ("counter", "voters", "needed"),
+    [(by_diagram, 31, [16]), (by_sorting, 32, [16]), (by_sorting, 64, [58]), (by_sorting, 32, range(1, 33))],
+)
+def test_a_vote_without_adders_is_one_unit(counter, voters, needed):
+    builder = CircuitBuilder(f"x{k}" for k in range(voters))
+    row = counter(builder, scrambled(builder, Random(0)))
+    network = tcircuit.compile(circuits.word(builder, [row[k - 1] for k in needed]), effort="fast")
+    assert network.size[:3] == (len(needed), 1, len(needed) * voters)
+
+
+def test_what_differs_from_a_vote_on_one_row_is_not_taken_for_it():
+    builder = CircuitBuilder(f"x{k}" for k in range(32))
+    x = list(builder.literals.values())
+    exception = builder.all_of([literal ^ (k < 16) for k, literal in enumerate(x)])
+    circuit = circuits.word(builder, [builder.all_of([by_sorting(builder, x)[15], exception ^ 1])])
+    network = tcircuit.compile(circuit, effort="fast")
+    rows = [{f"x{k}": int(first <= k < first + 16) for k in range(32)} for first in (15, 16)]
+    assert [list(network(**row).values()) for row in rows] == [[1], [0]]
