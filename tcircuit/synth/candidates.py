@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 TEXTBOOK_INPUTS = 6  # up to here `auto` means two levels, and a table is always worked on whole
 _TEXTBOOK_GATES = 16  # a source of so few gates is small too, however many inputs it has
-_FEW_PRODUCTS = 128  # for one output, which are found or refused in about a second
+_FEW_PRODUCTS = {True: 512, False: 128}  # for one output, narrow or not: found or refused in about a second
 
 
 class Candidate(NamedTuple):
@@ -127,7 +127,7 @@ def also_in_two_levels(problem: Problem) -> list[Candidate]:
         return []
     options, found = replace(problem.options, max_depth=None), None
     with suppress(LimitError):
-        found = two_level.synthesize(problem.circuit, options, None if is_thorough else _FEW_PRODUCTS)
+        found = two_level.synthesize(problem.circuit, options, None if is_thorough else _FEW_PRODUCTS[problem.is_narrow])
     if is_thorough or (found and problem.is_narrow):
         shared.tried_in_two_levels.add(measure)
     return [candidate._replace(fewest=False) for candidate in _compared(found)]

@@ -54,9 +54,9 @@ GUESS_PROOF: Mapping[Effort, Effort] = {"fast": "fast", "normal": "fast", "high"
 
 QUICK = PassSettings(16, 0, 30, counterexamples=16, area_per_unit=2, linearises=False, max_fanouts=3, siblings=0)
 CAREFUL = PassSettings(24, area_per_unit=6, max_fanouts=4, siblings=1, perturbed_percent=100)
-# Moves that add few wires come first: a wide gate is hard to collapse again.
-_OPENING = (QUICK, CAREFUL, CAREFUL._replace(area_per_unit=20, perturbed_percent=50), PassSettings(noise=0.1))
 CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit, is_whole=True)
+# Moves that add few wires come first: a wide gate is hard to collapse again.
+_OPENING = (QUICK, CAREFUL, CAREFUL._replace(area_per_unit=20, perturbed_percent=50), PassSettings(noise=0.1), CLOSING)
 _MEDIUM = PassSettings(noise=0.4, perturbed_percent=100, extra_fanins=2, is_shuffled=True)
 _NARROW = _MEDIUM._replace(divisors=18, linearises=False)
 _THOROUGH = _MEDIUM._replace(divisors=32, odc_fanouts=8, conflicts=600, max_fanouts=24, siblings=4)

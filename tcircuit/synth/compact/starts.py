@@ -26,6 +26,7 @@ _FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which a
 _FAR_FEWER = 0.7  # and at which a small circuit's own is no longer worth keeping beside it
 _LAG, _LAG_UNITS = 1.15, 2  # a start that is mapped to more than the best, by this factor and these, does not catch up
 _AHEAD = 0.95  # the share of the best start's units that one with shared multiplexers may have
+_LARGE_STARTS = 2
 _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few signals in common
 
 
@@ -44,7 +45,7 @@ class Starts:
         self.gates = self.aigs[0].units
 
     def compact(self) -> Iterator[Netlist]:
-        """For a large circuit, only the likeliest."""
+        """For a large circuit, only the likeliest few."""
         context, is_small = self._context, self._is_small
         starts = self._arithmetic[0].compact(is_small)
         has_arithmetic = bool(starts)
@@ -53,7 +54,7 @@ class Starts:
         if is_small or not starts:
             starts += [map_cuts(aig, context) for aig in (self.aigs[-1:] if has_arithmetic else self.aigs)]
         least = min(map(_promise, starts))
-        most = _LAG * least + _LAG_UNITS if is_small else least
+        most = _LAG * least + _LAG_UNITS
         if context.objective.counts_units and not context.objective.tolerance:
             starts = [start for start in starts if _promise(start) <= most]
         if is_small and context.objective.counts_units and (expanded := speculate(self.aigs[0], context)):
@@ -61,7 +62,7 @@ class Starts:
         if shared := self._shared(self.aigs[0], has_arithmetic, least):
             most = least = _promise(shared[0])
         starts += shared + self._from_diagrams(most, least)
-        yield from starts if is_small else [min(starts, key=_promise)]
+        yield from starts if is_small else sorted(starts, key=_promise)[:_LARGE_STARTS]
 
     def shallow(self, depth: int) -> Iterator[Netlist]:
         """Netlists that are aimed at a depth. With 0 they are as shallow as can be."""

@@ -17,6 +17,7 @@ from tcircuit.synth.compact.core.levels import depth_of
 from tcircuit.synth.compact.mapping.mapper import map_cuts
 
 _DEPTH_TRIES = 4  # at the layers that each word may take
+_HARDLY_FEWER = 0.9  # words that leave this share of the gates may only hide what resubstitution would find
 _GATES_PER_ADDER = 100  # in a large graph, fewer adders than one in so many gates would hardly save a unit
 
 
@@ -32,12 +33,14 @@ class Arithmetic:
         self._shallowest: dict[Reach, Netlist] = {}
 
     def compact(self, is_small: bool) -> list[Netlist]:
-        """For a large graph only the likeliest netlist, and none if there is no arithmetic."""
+        """For a large graph only the likeliest netlists, and none if there is no arithmetic."""
         adders = self._adders
         if self._has_words(0 if is_small else adders.units // _GATES_PER_ADDER):
             found = [self._words(Reach.UNSHARED, None)]
             if is_small:  # netlists of one size are most likely the same
                 found = list({n.units: n for n in (adders, *found, self._words(Reach.SHARED, None))}.values())
+            elif _HARDLY_FEWER * adders.units < found[0].units != adders.units:
+                found.append(adders)
         else:
             equalities = rebuild_equalities(adders, self._context)
             found = [equalities] if equalities.units < self._gates else []
