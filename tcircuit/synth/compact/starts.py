@@ -69,8 +69,8 @@ class Starts:
         for aig, arithmetic in zip(self.aigs, self._arithmetic, strict=True):
             yield map_cuts(aig, self._context, depth)
             yield from arithmetic.shallow(depth)
-        if self._balanced:
-            yield map_cuts(self._balanced, self._context, depth)
+        for aig in self._shallow_graphs:
+            yield map_cuts(aig, self._context, depth)
 
     def with_chains_cut(self) -> Iterator[Netlist]:
         """Shallow netlists for a circuit with long alternating chains, with its arithmetic as it is and rebuilt."""
@@ -96,14 +96,16 @@ class Starts:
         return [sweep(graph, self._context, 0) for graph in graphs]
 
     @cached_property
-    def _balanced(self) -> Netlist | None:
+    def _shallow_graphs(self) -> list[Netlist]:
+        """The last graph balanced. And the first refactored, since sharing divisors across covers adds layers."""
         if not self._effort.restructures:
-            return None
-        from tcircuit.synth.compact.aig.restructure import balanced
+            return []
+        from tcircuit.synth.compact.aig.restructure import balanced, refactored
 
         progress.advance("balancing")
-        other = balanced(self.aigs[-1], _BALANCING[self._is_small])
-        return self._proved(other) if other else None
+        others = [balanced(self.aigs[-1], _BALANCING[self._is_small])]
+        others += [refactored(self.aigs[0], _REFACTORING + 1)] if self._is_small and len(self.aigs) > 1 else []
+        return [self._proved(other) for other in others if other]
 
     def _restructure(self) -> None:
         """Offer the smaller of two graphs: that with small cones collapsed, and that with the outputs collapsed."""

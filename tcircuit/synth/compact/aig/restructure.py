@@ -12,12 +12,17 @@ from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.core.levels import depth_of
 
 _MOST_DEPTH = 30_000  # aigverse recurses along paths, and overflows a stack of 8 MB at two or three times this depth
-_REFACTORED_LEAVES, _BALANCED_LEAVES = 10, 6  # aigverse slows sharply on larger cuts
+_REFACTORED_LEAVES, _UNSHARED_LEAVES, _BALANCED_LEAVES = 10, 12, 6  # aigverse slows sharply on larger cuts
 
 
 def refactored(netlist: Netlist, rounds: int) -> Netlist | None:
-    """Small cones that share nothing are collapsed and factored again."""
-    step = partial(algorithms.sop_refactoring, max_pis=_REFACTORED_LEAVES, allow_zero_gain=True)
+    """Gates are resubstituted, and small cones are collapsed and factored again."""
+
+    def step(aig: Any) -> Any:
+        aig = algorithms.aig_resubstitution(aig, max_pis=_REFACTORED_LEAVES)
+        aig = algorithms.sop_refactoring(aig, max_pis=_UNSHARED_LEAVES, allow_zero_gain=True)
+        return algorithms.sop_refactoring(aig, max_pis=_REFACTORED_LEAVES, use_reconvergence_cut=True)
+
     return _repeated(step, netlist, rounds)
 
 
