@@ -40,6 +40,7 @@ def run(args: Namespace) -> int:
                 protect(result.files, [path for paths in targets for path in paths])
             for note in result.notes:
                 warn(f"note: {source}: {note.removeprefix(f'{source}: ')}")
+        progress.advance("compiling")  # or the bar would show the reader's last stage while the workers run
         return result
 
     results: list[dict[str, object]] = [{"source": source} for source in sources]

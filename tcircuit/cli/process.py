@@ -51,7 +51,7 @@ def _on_interrupt(*_: object) -> None:
 
 
 def _on_unraisable(report: "sys.UnraisableHookArgs") -> None:
-    """Ctrl-C in a finaliser or a callback, as while numba compiles, would be printed and then forgotten."""
+    """Ctrl-C in a finaliser or a callback, as while a library loads, would be printed and then forgotten."""
     if _pressed.is_set():
         os._exit(interrupted())
     sys.__unraisablehook__(report)

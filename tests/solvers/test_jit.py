@@ -70,6 +70,17 @@ def test_processes_share_one_build_which_an_edit_or_bounds_checks_outdate(start,
     assert said(start(1)).endswith("\n5\n")
 
 
+def test_a_compiler_ends_quietly_with_its_parent(capfd):
+    with building._start_compiler() as compiler:
+        compiler.stdin.write(b"tcircuit.synth.compact.resubstitution\n")
+    assert (compiler.returncode, capfd.readouterr().err) == (0, "")
+
+
+def test_a_kernel_that_does_not_compile_is_an_error(start, tmp_path):
+    (tmp_path / "small/peek.py").write_text(SMALL_KERNEL.replace("3 *", "missing *"))
+    assert said(start(1)).endswith("the kernels of small could not be compiled\n")
+
+
 def test_kernels_run_without_a_cache(start, tmp_path):
     (tmp_path / "cache").touch()
     assert said(start(1)).endswith("no writable cache to keep them.\n3\n")

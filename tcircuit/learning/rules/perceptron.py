@@ -14,7 +14,7 @@ from tcircuit.learning.settings import Settings
 
 # Updates allowed on examples that are known to be separable, with the compiled loop and without it.
 _PATIENCE_COMPILED, _PATIENCE_INTERPRETED = 4_000_000_000, 4_000_000
-_WORTH_COMPILING = 50_000  # updates, which take about as long as loading numba does
+_WORTH_COMPILING = 50_000  # updates, which take about as long as loading a kernel does
 _MOST_COMPILED_EXAMPLES = 4096
 _REACH = 1 << 29  # half for where the compiled loop's sums start, half for how far they move in one call
 

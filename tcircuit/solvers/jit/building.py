@@ -14,13 +14,16 @@ from tcircuit import progress
 from tcircuit.solvers.jit.loading import cache_folder, cached, keep, kernel_modules, path_of
 from tcircuit.solvers.threads import cores
 
+_STAGE = "compiling kernels"
 _MOST_PROCESSES = 4  # each compiles the shared functions again, and the largest package is over a quarter of the work
 
 
 def build_all(top: str) -> None:
+    """Those of a top-level package, and of all the packages in it."""
     with ExitStack() as stack:
         fate = "There is no writable cache to keep them"
-        with suppress(OSError):
+        progress.advance(_STAGE)
+        with suppress(OSError, NotImplementedError):  # the second, where the file system has no locks
             cache_folder().mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(cache_folder() / "lock"))  # another process may be building them now
             fate = "They are kept for later runs"
@@ -51,10 +54,10 @@ def _build(packages: list[str]) -> None:
             idle.put(process := stack.enter_context(_start_compiler()))
             stack.callback(process.kill)  # so that Ctrl-C does not wait for it
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-        progress.advance("compiling kernels", 0, len(packages))
+        progress.advance(_STAGE, 0, len(packages))
         for done, future in enumerate(as_completed(threads.submit(build, package) for package in packages), 1):
             future.result()
-            progress.advance("compiling kernels", done, len(packages))
+            progress.advance(_STAGE, done, len(packages))
 
 
 def _start_compiler() -> subprocess.Popen[bytes]:
@@ -70,5 +73,5 @@ def _ask(process: subprocess.Popen[bytes], package: str) -> bytes:
     try:
         os.write(process.stdin.fileno(), f"{package}\n".encode())
         return bytes(pickle.load(process.stdout))
-    except (EOFError, OSError):
+    except (EOFError, OSError, pickle.UnpicklingError):
         raise RuntimeError(f"the kernels of {package} could not be compiled") from None

@@ -5,11 +5,15 @@ translates them to LLVM's language, and a package is then optimised once, as a w
 """
 
 import gc
+import os
 import pickle
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from io import FileIO
+from queue import SimpleQueue
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -33,15 +37,24 @@ class _Translation(JITCodeLibrary):  # type: ignore[misc]
 
 
 def compiled(package: str) -> bytes:
+    return _assembled(_linked(_translations(package)))
+
+
+def _translations(package: str) -> dict[str, Any]:
+    """By symbol, numba's result for each of the package's kernels."""
     modules = [import_module(name) for name in kernel_modules(package)]
     kernels = {value for module in modules for value in vars(module).values() if isinstance(value, Kernel)}
     for module in [*modules, *(module for name, module in sys.modules.items() if name.startswith("tcircuit."))]:
         vars(module).update({k: _dispatcher(f) for k, f in vars(module).items() if getattr(f, "is_inner", 0) is True})
-    results = {
+    return {
         kernel.symbol: _translated(kernel)
         for kernel in sorted(kernels, key=lambda kernel: kernel.symbol)
         if kernel.symbol.rsplit(".", 2)[0] == package
     }
+
+
+def _linked(results: dict[str, Any]) -> llvm.ModuleRef:
+    """The kernels and all that they call, as one module that shows only the kernels."""
     libraries = [result.library for result in results.values()]
     for library in libraries:
         libraries += [other for other in dict.fromkeys(library._linking_libraries) if other not in libraries]
@@ -54,6 +67,10 @@ def compiled(package: str) -> bytes:
     for symbol, result in results.items():
         entry = whole.get_function(result.fndesc.llvm_func_name)
         entry.name, entry.linkage = symbol, "external"
+    return whole
+
+
+def _assembled(whole: llvm.ModuleRef) -> bytes:
     machine = target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_interleaving = False  # most loops are too short to fill several vectors at a time
@@ -95,18 +112,27 @@ def _widened(kind: Any) -> Any:
 
 
 def _index_from_start(context: Any, builder: Any, kind: Any, index: Any, size: Any) -> Any:
+    """In place of numba's own, which tests every index for a minus sign."""
     return context.cast(builder, index, kind, numba.intp)
 
 
+def _listen(requests: SimpleQueue[str]) -> None:
+    """The input ends when the parent does, and then nobody is waiting for the package that is under way."""
+    for line in FileIO(sys.stdin.fileno(), closefd=False):  # unbuffered, since a buffer's lock would hinder an exit
+        requests.put(line.decode().strip())
+    os._exit(0)
+
+
 def _serve() -> None:
+    threading.Thread(target=_listen, args=(requests := SimpleQueue[str](),), daemon=True).start()
     cpu_target.target_context.refresh()  # first, since numba's runtime must really be compiled
     generator = cpu_target.target_context.codegen()
     generator._library_class, generator.set_env = _Translation, lambda name, environment: None
     arrayobj.fix_integer_index = _index_from_start
     gc.disable()  # next to nothing becomes garbage, and looking for it would take a quarter of the time
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    for line in sys.stdin:
-        pickle.dump(compiled(line.strip()), answers)
+    while True:
+        pickle.dump(compiled(requests.get()), answers)
         answers.flush()
 
 

@@ -74,7 +74,7 @@ def _depths(options: Options) -> list[int | None]:
 
 def _learnt_codes(machines: list[Reduction], options: Options) -> Iterator[tuple[Reduction, Cubes, Draft]]:
     """Runs take the kinds of start in turn, the likeliest first, since a large table has time for only one."""
-    from tcircuit.synth.machine.learning import learn  # which loads numba
+    from tcircuit.synth.machine.learning import learn  # which loads the kernels
 
     effort, machine, random = MACHINE[options.effort], machines[0].machine, Random(0)
     cells = len(machine.present) * (len(machine.states) + machine.outputs.shape[1])
