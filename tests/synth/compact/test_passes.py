@@ -55,6 +55,11 @@ def test_chains_that_differ_only_where_nothing_sees_it_are_shared():
     assert check(circuit, as_circuit(shared), shared.certificate)
 
 
+def test_a_wide_gate_is_not_simulated_once_for_each_wire():
+    netlist, context = Netlist.of(1000, [(dict.fromkeys(range(1, 1001), 1), 500)], [2002]), Context(Objective())
+    assert sweep_unobserved(netlist, context, 1000).units == 1 and context.work < 1_000_000
+
+
 def test_parts_make_one_proved_pass_whatever_the_threads(monkeypatch):
     for module in (parts, passes):
         monkeypatch.setattr(module, "LEAST_PART", 40)

@@ -31,6 +31,7 @@ from tcircuit.synth.compact.core.simulation import count_ones, evaluate, simulat
 _LONGEST_PATH, _RECENT, _TRIES = 8, 1024, 3  # the latest so many signals are compared with a wire, and a few are tried
 _WINDOW, _WINDOW_PER_GATE, _CONFLICTS = 400, 16, 300  # in edges, and more for each gate that would go
 _HEAD_START, _REWARD = 2000, 10  # gates whose allowance may be spent in advance, and for each gate that has gone
+_WIDEST = 64  # of a gate whose wires are tried, since each try simulates them all
 _SPACING = 64  # between ranks, which leaves room for a new path
 
 
@@ -85,9 +86,10 @@ def _sweep_wires(graph: Graph, done: int, task: _Sweep) -> int:
         signal = task.order[done]
         done += 1
         earned = done + _HEAD_START + _REWARD * max(len(task.order) - graph.state.live, 0)
-        for e in fanin_edges(graph, signal if graph.state.work < task.allowance * earned else 0):
-            if is_current(graph, e) and _replace_wire(graph, task, signal, graph.edges[e].fanin):
-                break
+        if graph.state.work < task.allowance * earned and graph.signals[signal].count <= _WIDEST:
+            for e in fanin_edges(graph, signal):
+                if is_current(graph, e) and _replace_wire(graph, task, signal, graph.edges[e].fanin):
+                    break
         _remember(task.path, signal)
     return done
 
@@ -182,12 +184,8 @@ def _agrees(graph: Graph, path: _Path, fanin: int, literal: int) -> bool:
 def _reroute(graph: Graph, task: _Sweep, fanin: int, literal: int) -> bool:
     """Build the path on a literal instead of the fanin, if its top is then proved the same."""
     state, path, top = graph.state, task.path, task.path.gates[task.path.length - 1]
-    edits, log, signals, edges = (
-        state.edits,
-        state.log,
-        state.signals,
-        _WINDOW + _WINDOW_PER_GATE * _cone_size(graph, fanin),
-    )
+    edits, log, signals = state.edits, state.log, state.signals
+    edges = _WINDOW + _WINDOW_PER_GATE * _cone_size(graph, fanin)
     for k in range(path.length - 1):
         _propose_reading(graph, path.gates[k], fanin, literal)
         rank = max(graph.signals[path.gates[k]].rank, graph.signals[literal >> 1].rank + 1)

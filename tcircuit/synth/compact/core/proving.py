@@ -15,7 +15,7 @@ from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, VARIABLES, Solve
 LARGEST_WINDOW = VARIABLES // 2  # in edges, which leaves room for the proposed gate
 _WIDEST_LOADED = 48  # a wider gate would crowd out many that are likelier to matter
 _CUT_EDGES, _CUT_CONFLICTS = 160, 200  # enough for the gates inside a cut of six leaves
-_MOST_TOTAL = 64 * NETLIST_MAX_WEIGHT  # of a gate's weights, since simulation sums in 32 bits
+_MOST_TOTAL = 64 * NETLIST_MAX_WEIGHT  # of a gate's weights, so that its threshold fits in a step
 
 
 @inner
