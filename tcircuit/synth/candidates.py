@@ -127,7 +127,9 @@ def also_in_two_levels(problem: Problem) -> list[Candidate]:
         return []
     options, found = replace(problem.options, max_depth=None), None
     with suppress(LimitError):
-        found = two_level.synthesize(problem.circuit, options, None if is_thorough else _FEW_PRODUCTS[problem.is_narrow])
+        found = two_level.synthesize(
+            problem.circuit, options, None if is_thorough else _FEW_PRODUCTS[problem.is_narrow]
+        )
     if is_thorough or (found and problem.is_narrow):
         shared.tried_in_two_levels.add(measure)
     return [candidate._replace(fewest=False) for candidate in _compared(found)]

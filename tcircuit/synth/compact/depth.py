@@ -47,7 +47,7 @@ class DepthSearch:
             # A block's top weight is half its reach, but a full adder needs a weight of 2 and has a reach of only 3.
             builder.max_weight = min(context.max_weight, max(reach // 2, 2 if reach >= 3 else 1))
             builder.max_fanin = min(context.max_fanin, reach + 1)
-        self._starts = Starts(circuit, builder, settings)
+        self._starts = Starts(circuit, builder, settings, for_depth=True)
         self._search = Search(context, settings, self._starts.gates)
         self._is_small = self._starts.gates <= settings.small_gates
         self._bases: list[_Base] = []

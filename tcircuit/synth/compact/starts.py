@@ -33,7 +33,7 @@ _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few sign
 class Starts:
     """`aigs` has the source's graph, a smaller one, or both."""
 
-    def __init__(self, circuit: Circuit, context: Context, effort: OptimiserEffort) -> None:
+    def __init__(self, circuit: Circuit, context: Context, effort: OptimiserEffort, for_depth: bool = False) -> None:
         self._context, self._effort = context, effort
         aig = sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, effort.sweep_per_gate)
         self.aigs = [aig]
@@ -41,7 +41,7 @@ class Starts:
         if effort.restructures or _has_covers(aig):
             self._offer(factor(aig, context))
         if effort.restructures:
-            self._restructure()
+            self._restructure(for_depth)
         self.gates = self.aigs[0].units
 
     def compact(self) -> Iterator[Netlist]:
@@ -69,8 +69,8 @@ class Starts:
         for aig, arithmetic in zip(self.aigs, self._arithmetic, strict=True):
             yield map_cuts(aig, self._context, depth)
             yield from arithmetic.shallow(depth)
-        for aig in self._shallow_graphs:
-            yield map_cuts(aig, self._context, depth)
+        if self._balanced:
+            yield map_cuts(self._balanced, self._context, depth)
 
     def with_chains_cut(self) -> Iterator[Netlist]:
         """Shallow netlists for a circuit with long alternating chains, with its arithmetic as it is and rebuilt."""
@@ -96,25 +96,25 @@ class Starts:
         return [sweep(graph, self._context, 0) for graph in graphs]
 
     @cached_property
-    def _shallow_graphs(self) -> list[Netlist]:
-        """The last graph balanced. And the first refactored, since sharing divisors across covers adds layers."""
+    def _balanced(self) -> Netlist | None:
         if not self._effort.restructures:
-            return []
-        from tcircuit.synth.compact.aig.restructure import balanced, refactored
+            return None
+        from tcircuit.synth.compact.aig.restructure import balanced
 
         progress.advance("balancing")
-        others = [balanced(self.aigs[-1], _BALANCING[self._is_small])]
-        others += [refactored(self.aigs[0], _REFACTORING + 1)] if self._is_small and len(self.aigs) > 1 else []
-        return [self._proved(other) for other in others if other]
+        other = balanced(self.aigs[-1], _BALANCING[self._is_small])
+        return self._proved(other) if other else None
 
-    def _restructure(self) -> None:
+    def _restructure(self, for_depth: bool) -> None:
         """Offer the smaller of two graphs: that with small cones collapsed, and that with the outputs collapsed."""
         progress.advance("restructuring")
+        if for_depth:  # shared divisors add layers, so a factored graph stays only if it has replaced the source's
+            del self.aigs[1:]
         aig, others = self.aigs[-1], [self._collapsed()]
         if self._is_small:
             from tcircuit.synth.compact.aig.restructure import refactored
 
-            others.append(refactored(aig, _REFACTORING))
+            others.append(refactored(aig, _REFACTORING + for_depth))
         self._offer(min(filter(None, others), key=lambda other: other.units, default=aig))
 
     def _collapsed(self) -> Netlist | None:
