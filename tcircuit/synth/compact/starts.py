@@ -37,7 +37,8 @@ class Starts:
         self._context, self._effort = context, effort
         aig = sweep(elaborate(circuit, context.max_weight, context.max_fanin), context, effort.sweep_per_gate)
         self.aigs = [aig]
-        self._offer(aig := sweep_unobserved(aig, context, effort.sweep_per_gate // 4))
+        for _ in range(2 if context.dont_cares else 1):  # cubes that have grown make others redundant
+            self._offer(aig := sweep_unobserved(aig, context, effort.sweep_per_gate // 4))
         if effort.restructures or _has_covers(aig):
             self._offer(factor(aig, context))
         if effort.restructures:

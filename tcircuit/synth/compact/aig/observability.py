@@ -28,8 +28,10 @@ from tcircuit.synth.compact.core.proving import rewrite
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, Solver
 from tcircuit.synth.compact.core.simulation import count_ones, evaluate, simulate_gate
 
-_LONGEST_PATH, _RECENT, _TRIES = 8, 1024, 3  # the latest so many signals are compared with a wire, and a few are tried
+_LONGEST_PATH, _RECENT, _TRIES = 24, 1024, 3  # the latest so many signals are compared with a wire, and a few are tried
 _WINDOW, _WINDOW_PER_GATE, _CONFLICTS = 400, 16, 300  # in edges, and more for each gate that would go
+_SHORT_PATH = 8  # is long enough where no path needs to reach a guard
+_GUARDED_GROWTH = 20  # of a window at a guard, which must hold the logic of the don't-cares, and of the head start
 _HEAD_START, _REWARD = 2000, 10  # gates whose allowance may be spent in advance, and for each gate that has gone
 _WIDEST = 64  # of a gate whose wires are tried, since each try simulates them all
 _SPACING = 64  # between ranks, which leaves room for a new path
@@ -47,6 +49,9 @@ class _Sweep(NamedTuple):
     path: _Path
     order: Int64Array
     allowance: int
+    longest_path: int
+    head_start: int
+    guards: Int64Array  # the range of their signals
 
 
 def sweep_unobserved(netlist: Netlist, context: Context, allowance: int) -> Netlist:
@@ -57,7 +62,10 @@ def sweep_unobserved(netlist: Netlist, context: Context, allowance: int) -> Netl
     _find_roots(editor.graph, roots := signals.copy())
     gates = signals[netlist.inputs + 1 : netlist.signals]
     order = gates[np.lexsort((-gates, roots[gates]))]
-    editor.run("merging equal signals", _sweep_wires, len(order), _Sweep(context.solver, _Path.new(), order, allowance))
+    longest, growth = (_LONGEST_PATH, _GUARDED_GROWTH) if context.dont_cares else (_SHORT_PATH, 1)
+    guards = np.array([netlist.signals, len(signals)])
+    task = _Sweep(context.solver, _Path.new(), order, allowance, longest, growth * _HEAD_START, guards)
+    editor.run("merging equal signals", _sweep_wires, len(order), task)
     return sweep(editor.finish(), context, 0)
 
 
@@ -85,7 +93,7 @@ def _sweep_wires(graph: Graph, done: int, task: _Sweep) -> int:
     while done < len(task.order) and not should_pause(graph):
         signal = task.order[done]
         done += 1
-        earned = done + _HEAD_START + _REWARD * max(len(task.order) - graph.state.live, 0)
+        earned = done + task.head_start + _REWARD * max(len(task.order) - graph.state.live, 0)
         if graph.state.work < task.allowance * earned and graph.signals[signal].count <= _WIDEST:
             for e in fanin_edges(graph, signal):
                 if is_current(graph, e) and _replace_wire(graph, task, signal, graph.edges[e].fanin):
@@ -103,7 +111,7 @@ def _remember(path: _Path, signal: int) -> None:
 @inner
 def _replace_wire(graph: Graph, task: _Sweep, reader: int, fanin: int) -> bool:
     path, values, tries = task.path, graph.patterns[fanin], _TRIES
-    _trace(graph, path, reader, fanin)
+    _trace(graph, path, reader, fanin, task.longest_path)
     most = ones = zeros = 0
     for w in range(WORDS):
         high, low = path.care[w] & values[w], path.care[w] & ~values[w]
@@ -130,12 +138,12 @@ def _replace_wire(graph: Graph, task: _Sweep, reader: int, fanin: int) -> bool:
 
 
 @inner
-def _trace(graph: Graph, path: _Path, reader: int, fanin: int) -> None:
+def _trace(graph: Graph, path: _Path, reader: int, fanin: int, longest: int) -> None:
     """Find a wire's path, and the patterns on which each of its gates passes a change on."""
     path.length = 0
     for w in range(WORDS):
         path.care[w] = -1
-    while reader and path.length < _LONGEST_PATH:
+    while reader and path.length < longest:
         path.gates[path.length] = reader
         path.length += 1
         _propose_reading(graph, reader, fanin, 2 * fanin + 1)
@@ -185,7 +193,8 @@ def _reroute(graph: Graph, task: _Sweep, fanin: int, literal: int) -> bool:
     """Build the path on a literal instead of the fanin, if its top is then proved the same."""
     state, path, top = graph.state, task.path, task.path.gates[task.path.length - 1]
     edits, log, signals = state.edits, state.log, state.signals
-    edges = _WINDOW + _WINDOW_PER_GATE * _cone_size(graph, fanin)
+    growth = _GUARDED_GROWTH if task.guards[0] <= top < task.guards[1] else 1
+    edges = growth * _WINDOW + _WINDOW_PER_GATE * _cone_size(graph, fanin)
     for k in range(path.length - 1):
         _propose_reading(graph, path.gates[k], fanin, literal)
         rank = max(graph.signals[path.gates[k]].rank, graph.signals[literal >> 1].rank + 1)
