@@ -79,7 +79,6 @@ class OptimiserEffort(NamedTuple):
     per_gate: int
     sweep_per_gate: int  # beyond which SAT sweeping tries only small windows
     opening: tuple[PassSettings, ...] = _OPENING
-    restructures: bool = True  # by collapsing, and for depth by balancing
     small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest
     patience: int = 0  # work for each unit, without a gain, before a kind of pass is given up
     rivals: int = 3  # starts that get a second pass; half as many get a third, and so on
@@ -87,7 +86,7 @@ class OptimiserEffort(NamedTuple):
 
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
-    "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), False, opening_for_area=_OPENING_FOR_AREA[:2]),
-    "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, True, 4_000, 500_000),
-    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, True, 40_000, 10_000_000, 9),
+    "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), opening_for_area=_OPENING_FOR_AREA[:2]),
+    "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, 4_000, 500_000),
+    "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, 40_000, 10_000_000, 9),
 }

@@ -39,10 +39,8 @@ class Starts:
         self.aigs = [aig]
         for _ in range(2 if context.dont_cares else 1):  # cubes that have grown make others redundant
             self._offer(aig := sweep_unobserved(aig, context, effort.sweep_per_gate // 4))
-        if effort.restructures or _has_covers(aig):
-            self._offer(factor(aig, context))
-        if effort.restructures:
-            self._restructure(for_depth)
+        self._offer(factor(aig, context))
+        self._restructure(for_depth)
         self.gates = self.aigs[0].units
 
     def compact(self) -> Iterator[Netlist]:
@@ -93,13 +91,10 @@ class Starts:
 
     @cached_property
     def _multiplexers(self) -> list[Netlist]:
-        graphs = multiplexers(self.aigs[-1]) if self._effort.restructures else []
-        return [sweep(graph, self._context, 0) for graph in graphs]
+        return [sweep(graph, self._context, 0) for graph in multiplexers(self.aigs[-1])]
 
     @cached_property
     def _balanced(self) -> Netlist | None:
-        if not self._effort.restructures:
-            return None
         from tcircuit.synth.compact.aig.restructure import balanced
 
         progress.advance("balancing")
@@ -157,8 +152,3 @@ class Starts:
 def _promise(start: Netlist) -> int:
     """Its units, but for the tight ones, which will mostly dissolve."""
     return start.units - int(start.tight.sum())
-
-
-def _has_covers(aig: Netlist) -> bool:
-    """Whether gates mostly read gates uninverted, as they do inside wide ANDs and ORs."""
-    return bool(aig.terms[aig.terms[:, 0] > aig.inputs, 1].sum() > 0)
