@@ -3,9 +3,9 @@
     python benchmarks/run.py CIRCUITS [--shape shallow] [--objective cost] [--judge PROGRAM] [other compile options]
 
 Each circuit gets a process of its own, so CPU time and peak memory include start-up, reading, proof and writing.
-threABC's figures come from a threabc.csv in the folder or above it, and its least cost from a cost.csv. A suite is the
-folder that holds a circuit, and a ratio over a suite is the geometric mean of the ratios by circuit. Needs Linux or
-macOS.
+threABC's figures come from a threabc.csv or more.csv in the folder or above it, and its least cost from a cost.csv. A
+suite is the folder that holds a circuit, and a ratio over a suite is the geometric mean of the ratios by circuit. Needs
+Linux or macOS.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -32,9 +33,13 @@ PEER_COLUMNS = {
     "least-depth": {"units": "least_depth_units", "depth": "least_depth"},
 }
 FIGURES = ("units", "depth", "wires", "cost")
-LINE = "{:<24} {:>7} {:>7} {:>5}  {:>5} {:>5} {:>5}  " + "{:>7} {:>7} {:>5}  " * 2 + "{:>6} {:>7} {:>7} {:>6} {:>5}  {}"
-HEADER = "circuit units peer ratio depth peer ratio wires peer ratio cost peer ratio weight cpu_s abc_s ratio MiB check"
-# Reaches past the small-input paths, so that nothing timed afterwards pays for filling numba's cache.
+LINE = (
+    "{:<24} {:>7} {:>7} {:>5}  {:>5} {:>5} {:>5}  "
+    + "{:>7} {:>7} {:>5}  " * 2
+    + "{:>6} {:>7} {:>7} {:>6} {:>7} {:>5}  {}"
+)
+HEADER = f"circuit {' peer ratio '.join(FIGURES)} peer ratio weight cpu_s abc_s ratio wall_s MiB check"
+# Reaches past the small-input paths, so that nothing timed afterwards pays for building the kernels.
 WARM_UP = "; ".join(f"y{k} = maj(a{k}, b{k}, a{k + 1} xor c{k}) or (b{k + 1} and c{k + 1})" for k in range(12))
 
 
@@ -43,6 +48,7 @@ class Finished(NamedTuple):
     out: str
     err: str
     cpu_s: float
+    wall_s: float
     peak_mib: float
 
 
@@ -51,6 +57,7 @@ class Result:
     suite: str
     circuit: str
     cpu_s: float
+    wall_s: float
     peak_mib: float
     check: str
     failed: bool
@@ -69,13 +76,14 @@ def measure(command: list[str], cwd: Path | None = None) -> Finished:
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        start = time.perf_counter()
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=environment, cwd=cwd)
         _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
+        child.returncode, wall_s = os.waitstatus_to_exitcode(status), time.perf_counter() - start
         out.seek(0)
         err.seek(0)
         peak_mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Finished(child.returncode, out.read(), err.read(), usage.ru_utime + usage.ru_stime, peak_mib)
+        return Finished(child.returncode, out.read(), err.read(), usage.ru_utime + usage.ru_stime, wall_s, peak_mib)
 
 
 def tcircuit(*arguments: object) -> Finished:
@@ -118,9 +126,16 @@ def run_one(circuit: Path, args: argparse.Namespace, options: list[str], scratch
     proof = network.with_suffix(".proof")
     finished = tcircuit("compile", circuit, *options, "--json", "-o", network, *["-o", proof] * args.replay)
     result = Result(
-        circuit.parent.name, circuit.name, finished.cpu_s, finished.peak_mib, "proved", finished.status != 0
+        circuit.parent.name,
+        circuit.name,
+        finished.cpu_s,
+        finished.wall_s,
+        finished.peak_mib,
+        "proved",
+        finished.status != 0,
     )
     result.peer = peer_figures(circuit, "threabc.csv", PEER_COLUMNS[args.against])
+    result.peer |= peer_figures(circuit, "more.csv", {"units": "best_units"} if args.against == "best" else {})
     result.peer |= peer_figures(circuit, "cost.csv", {"cost": "cost"})
     if result.failed:
         result.check = f"FAILED with status {finished.status}: {finished.err.strip().rpartition(chr(10))[2]}"
@@ -147,7 +162,7 @@ def print_result(result: Result) -> None:
     cells = [f"{result.suite}/{result.circuit}"]
     for figure in FIGURES:
         cells += [result.figures.get(figure, ""), result.peer.get(figure, ""), decimal(result.ratio(figure))]
-    times = result.cpu_s, result.abc_s, result.cpu_s / result.abc_s if result.abc_s else None
+    times = result.cpu_s, result.abc_s, result.cpu_s / result.abc_s if result.abc_s else None, result.wall_s
     cells += [result.figures.get("max_weight", ""), *map(decimal, times), round(result.peak_mib), result.check]
     print(LINE.format(*cells), flush=True)
 
@@ -160,7 +175,8 @@ def print_summary(name: str, results: list[Result], objective: str) -> None:
         cells += ["", "", decimal(geometric_mean(ratios) if ratios else None)]
     timed = [result for result in results if result.abc_s]
     ours, theirs = sum(result.cpu_s for result in timed or results), sum(result.abc_s for result in timed)
-    cells += ["", *map(decimal, (ours, theirs or None, ours / theirs if theirs else None))]
+    wall_s = sum(result.wall_s for result in results)
+    cells += ["", *map(decimal, (ours, theirs or None, ours / theirs if theirs else None, wall_s))]
     remarks = {
         "failed": [result.circuit for result in results if result.failed],
         f"more {objective} than the peer": [result.circuit for result in results if (result.ratio(objective) or 0) > 1],

@@ -1,1 +1,1 @@
-"""The optimiser behind the `compact` and `shallow` shapes. It loads numba."""
+"""The optimiser behind the `compact` and `shallow` shapes. It needs the kernels."""
