@@ -3,6 +3,7 @@
 Plain adders show their addends and the polarity of each. Where they have been restructured, the addends are the leaves
 of the gates that one signal dominates, and the polarities show on a pattern that only just makes that signal true.
 With no adders to go by, the deepest output is tried in the same way as a vote of its inputs.
+Each search skips the signals in `done`, which grows as its caller takes the guesses.
 """
 
 from collections.abc import Container, Iterator

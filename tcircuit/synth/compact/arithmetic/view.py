@@ -102,10 +102,14 @@ def find_relations(editor: Editor, settings: PassSettings, patterns: Mapping[int
 
 
 def _is_near_adders(netlist: Netlist) -> Bits:
-    """Elsewhere a relation is of no use to any word. Nor is it for a full adder's carry, which its sum cancels."""
+    """The signals within a few levels of an adder, the only ones whose relations a word can use.
+
+    A full adder's own carry is left out, since its sum cancels it.
+    """
     counts = np.diff(netlist.starts)
     readers, sources = np.repeat(np.arange(netlist.signals), counts), netlist.terms[:, 0]
-    after, before = (netlist.tight | (counts == 3) for _ in range(2))
+    after = netlist.tight | (counts == 3)
+    before = after.copy()
     for _ in range(_NEAR):
         after[readers[after[sources]]], before[sources[before[readers]]] = True, True
     return np.asarray((after | before) & ~(Roles.of(netlist).is_passed_on & (counts == 3)))
