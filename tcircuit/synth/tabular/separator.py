@@ -2,7 +2,7 @@
 
 The program minimises the sum of cost[j] * |w[j]|, such that every row has a margin of 1/2. It is solved through its
 dual, which has one constraint per weight, so the basis stays small however many rows there are. The search solves
-thousands of these, most a few pivots from the last. HiGHS is slower on each, and small inputs must not wait for kernels.
+thousands of these, most a few pivots from the last. HiGHS is slower on each, and small inputs must not load kernels.
 Nothing rests on the floats: weights are rounded and rechecked, and so is a conflict that a proof is to use.
 """
 
