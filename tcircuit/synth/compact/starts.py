@@ -23,7 +23,7 @@ from tcircuit.synth.effort import OptimiserEffort
 
 _REFACTORING, _BALANCING = 2, {True: 3, False: 1}  # rounds, the latter by whether the circuit is small
 _FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which another graph is worth its proof
-_FAR_FEWER = 0.7  # and at which a small circuit's own is no longer worth keeping beside it
+_FAR_FEWER = 0.7  # and at which the source's own, whose adders are whole, is no longer worth keeping beside it
 _LAG, _LAG_UNITS = 1.15, 2  # a start that is mapped to more than the best, by this factor and these, does not catch up
 _AHEAD = 0.95  # the share of the best start's units that one with shared multiplexers may have
 _LARGE_STARTS = 2
@@ -121,7 +121,7 @@ class Starts:
     def _offer(self, other: Netlist) -> None:
         source, last, is_small = self.aigs[0], self.aigs[-1], self._is_small
         if other.units < _FEWER[is_small] * last.units and (other := self._proved(other)).units < last.units:
-            self.aigs = [source, other] if is_small and other.units > _FAR_FEWER * source.units else [other]
+            self.aigs = [source, other] if other.units > _FAR_FEWER * source.units else [other]
 
     def _proved(self, other: Netlist) -> Netlist:
         """As much of it as can be proved. With few inputs, whatever grows from it is proved on every row instead."""

@@ -168,3 +168,7 @@ def test_a_chain_too_deep_for_aigverse_is_not_balanced():
     chain = [all_of([2 * (count + k) + 1, 2 * (k + 1)]) for k in range(count - 1)]
     assert balanced(Netlist.of(count, chain[:100], [2 * (count + 100)]), 1).inputs == count
     assert balanced(Netlist.of(count, chain, [2 * (2 * count - 1)]), 1) is None
+
+
+def test_a_smaller_graph_does_not_cost_the_source_its_adders():
+    assert tcircuit.compile(lambda a, b, limit: a + b > limit, widths=10, effort="fast").size.units == 3
