@@ -85,6 +85,26 @@ def test_a_cover_wider_than_any_gate_is_factored():
     assert operands_of(aig)[aig.inputs + 1 :].all()
 
 
+def test_a_quarter_of_a_million_literals_in_wide_cubes_are_factored():
+    """Each output is an AND of 60 inputs and of two ORs of 8, multiplied out."""
+    count, gates, outputs = 64 * 76, [], []
+    for x in np.arange(2, 2 * count + 2, 2).reshape(64, 76).tolist():
+        common = 2 * (count + 1 + len(gates))
+        gates += [all_of(x[:60]), *(all_of([common, *pair]) for pair in product(x[60:68], x[68:]))]
+        gates.append(all_of([common + 3 + 2 * k for k in range(64)]))
+        outputs.append(2 * (count + len(gates)) + 1)
+    assert factor(Netlist.of(count, gates, outputs), new_context()).units == 64 * 75
+
+
+def test_a_long_chain_is_not_copied_for_each_of_its_links():
+    (builder, x), is_free, grants = inputs(1000), 1, []
+    for request in x:
+        grants.append(builder.all_of([is_free, request]))
+        is_free = builder.all_of([is_free, request ^ 1])
+    aig = aig_of(circuits.word(builder, [builder.any_of(grants[::2]), builder.any_of(grants[::3])]))
+    assert factor(aig, new_context()).units < 1.1 * aig.units
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_every_reading_keeps_the_function(seed):
     rng, context, (builder, x) = Random(seed), new_context(), inputs(8)

@@ -14,7 +14,7 @@ from tcircuit.synth.compact.core.graph import JOURNAL, Graph, fanin_edges, shoul
 from tcircuit.synth.compact.core.proving import load_gate, open_window, rewrite_in_window
 from tcircuit.synth.compact.core.pseudo_boolean import REFUTED, Solver
 
-_SHARED_LITERALS = 32  # a wider cube takes in no gates that others read too, or a chain would be copied for each link
+_SHARED_LITERALS = 64  # a wider cube takes in no gates that others read too, or a chain would be copied for each link
 
 
 def operands_of(netlist: Netlist) -> Matrix[Int64Array]:
@@ -88,16 +88,16 @@ def flatten(graph: Graph, done: int, solver: Solver, is_cover: Int64Array) -> in
         if graph.signals[signal].refs:
             is_plain = is_and(graph, signal)
             is_cover[signal] |= graph.signals[signal].outputs > 0 or not is_plain
-            if is_plain:
-                _absorb(graph, solver, signal, 0 if is_cover[signal] else _SHARED_LITERALS)
+            if is_plain and (is_cover[signal] or not _absorb(graph, solver, signal, True)):
+                _absorb(graph, solver, signal, False)
             for e in fanin_edges(graph, signal):
                 is_cover[graph.edges[e].fanin] |= not (is_plain and is_cover[signal] and graph.edges[e].weight < 0)
     return done
 
 
 @inner
-def _absorb(graph: Graph, solver: Solver, signal: int, shared_literals: int) -> None:
-    """Depth first, so that what does not fit is left in a few large trees."""
+def _absorb(graph: Graph, solver: Solver, signal: int, takes_shared: bool) -> bool:
+    """Depth first, so that what does not fit is left in a few large trees. With shared gates, it is all or nothing."""
     signals, depth, width = graph.signals, 1, graph.signals[signal].count
     open_window(solver, graph)
     begin_and(graph)
@@ -107,14 +107,17 @@ def _absorb(graph: Graph, solver: Solver, signal: int, shared_literals: int) -> 
         load_gate(solver, graph, signals[depth].stack)
         for e in fanin_edges(graph, signals[depth].stack):
             fanin = graph.edges[e].fanin
-            most = NETLIST_MAX_FANIN if signals[fanin].refs == 1 else shared_literals
-            if graph.edges[e].weight > 0 and width + signals[fanin].count <= most and is_and(graph, fanin):
+            is_branch = graph.edges[e].weight > 0 and (takes_shared or signals[fanin].refs == 1)
+            if is_branch and width + signals[fanin].count <= NETLIST_MAX_FANIN and is_and(graph, fanin):
                 width += max(1, signals[fanin].count - 1)
                 signals[depth].stack, depth = fanin, depth + 1
             elif not add_operand(graph, literal_of(graph, e)):
-                return
+                return True
+        if takes_shared and width > _SHARED_LITERALS:
+            return False
     if width > signals[signal].count:
         rewrite_in_window(solver, graph, signal, 1)
+    return True
 
 
 @kernel

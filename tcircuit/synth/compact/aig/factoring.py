@@ -29,8 +29,10 @@ from tcircuit.synth.compact.core.proving import load_gate, open_window, rewrite_
 from tcircuit.synth.compact.core.pseudo_boolean import Solver
 
 _CHANGES, _CONFLICTS = 12, 1000  # in one proof
-_WORK, _WORK_PER_LITERAL = 100_000_000, 500
+_WORK, _WORK_PER_LITERAL = 100_000_000, 2000
+_MOST_LITERALS = 1 << 22  # each takes about 50 bytes
 _WORTH_REPEATING = 0.7  # of the gates are left. A very long cover is cut up, and its divisors do not all fit at once
+_DIVISOR_GATES = 3  # at most
 _MASK = (1 << BITS) - 1
 
 
@@ -49,7 +51,7 @@ class _Extraction(NamedTuple):
     task: _Task
     divisors: Divisors
     uses: Records[_Use]
-    latest: Int64Array  # by literal, its last use
+    latest: Int64Array  # by literal, its last use. Extraction ends when a new literal would not fit here, or in `BITS`
 
 
 def factor(netlist: Netlist, context: Context) -> Netlist:
@@ -64,9 +66,10 @@ def _factored_once(netlist: Netlist, context: Context) -> Netlist:
     editor, is_cover = Editor(netlist, context), np.zeros(netlist.signals, np.int64)
     editor.run("factoring", flatten, netlist.units, context.solver, is_cover)
     cubes, literals = _list_cubes(editor.graph, is_cover, new_divisors(0, 0))
-    if (most := 2 * (netlist.signals + 3 * literals)) <= _MASK:
+    if 2 * netlist.signals <= _MASK and literals <= _MOST_LITERALS:
         divisors, uses = new_divisors(cubes, literals), _Use.zeros(2 * literals + cubes + 1)
-        extraction = _Extraction(_Task.new(), divisors, uses, np.zeros(most, np.int64))
+        latest = np.zeros(min(2 * (netlist.signals + _DIVISOR_GATES * (literals + 1)), _MASK), np.int64)
+        extraction = _Extraction(_Task.new(), divisors, uses, latest)
         extraction.task["budget"] = _WORK + _WORK_PER_LITERAL * literals
         _list_cubes(editor.graph, is_cover, divisors)
         editor.run("factoring", _extract, cubes + 1, context.solver, extraction)
@@ -135,7 +138,7 @@ def _add(extraction: _Extraction, cube: int, literal: int) -> None:
 def _begin_divisor(graph: Graph, solver: Solver, extraction: _Extraction) -> bool:
     task = extraction.task
     task.a, task.b = best_divisor(extraction.divisors)
-    if not task.a:
+    if not task.a or 2 * (graph.state.signals + _DIVISOR_GATES) > len(extraction.latest):
         return False
     open_window(solver, graph)
     task.first, task.use, task.is_negated = graph.state.signals, extraction.latest[task.a & _MASK], False
