@@ -36,7 +36,11 @@ def _packages(top: str) -> list[str]:
     """Those that have kernels. The largest come first, so that the processes finish together."""
     root = path_of(top)
     names = (".".join([top, *file.parent.relative_to(root).parts]) for file in root.rglob("__init__.py"))
-    return sorted(filter(kernel_modules, names), key=lambda name: (-len(kernel_modules(name)), name))
+    return sorted(filter(kernel_modules, names), key=lambda name: (-_inner_functions(name), name))
+
+
+def _inner_functions(package: str) -> int:
+    return sum(file.read_bytes().count(b"\n@inner") for file in path_of(package).glob("*.py"))
 
 
 def _build(packages: list[str]) -> None:

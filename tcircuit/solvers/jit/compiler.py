@@ -72,7 +72,7 @@ def _linked(results: dict[str, Any]) -> llvm.ModuleRef:
 
 def _assembled(whole: llvm.ModuleRef) -> bytes:
     machine = target_machine()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_interleaving = False  # most loops are too short to fill several vectors at a time
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(whole, passes)
@@ -123,13 +123,17 @@ def _listen(requests: SimpleQueue[str]) -> None:
     os._exit(0)
 
 
-def _serve() -> None:
-    threading.Thread(target=_listen, args=(requests := SimpleQueue[str](),), daemon=True).start()
+def _prepare_numba() -> None:
     cpu_target.target_context.refresh()  # first, since numba's runtime must really be compiled
     generator = cpu_target.target_context.codegen()
     generator._library_class, generator.set_env = _Translation, lambda name, environment: None
     arrayobj.fix_integer_index = _index_from_start
     gc.disable()  # next to nothing becomes garbage, and looking for it would take a quarter of the time
+
+
+def _serve() -> None:
+    threading.Thread(target=_listen, args=(requests := SimpleQueue[str](),), daemon=True).start()
+    _prepare_numba()
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         pickle.dump(compiled(requests.get()), answers)

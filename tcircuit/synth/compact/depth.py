@@ -28,7 +28,7 @@ from tcircuit.synth.options import Options
 _BREADTH = {True: 5, False: 2}  # cuts kept for each signal, by whether the circuit is small
 _MAPPED_BASES = {True: 2, False: 1}  # likewise
 _REFLATTENINGS = 3  # of the shallowest netlist, while that pays
-_RUNG_PART, _LOWERING_PART = 2, 2  # the budget is divided by the first for one depth, and again for one lowering
+_RUNG_PART, _LOWERING_PART = 3, 2  # the budget is divided by the first for one depth, and again for one lowering
 _MOST_RIVALS, _LAG, _LAG_SLACK = 4, 1.5, 8  # starts that are searched at one depth, and how far behind they may be
 
 
