@@ -58,8 +58,8 @@ CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit, is_whole=Tr
 # Moves that add few wires come first: a wide gate is hard to collapse again.
 _OPENING = (QUICK, CAREFUL, CAREFUL._replace(area_per_unit=20, perturbed_percent=50), PassSettings(noise=0.1), CLOSING)
 _MEDIUM = PassSettings(noise=0.4, perturbed_percent=100, extra_fanins=2, is_shuffled=True)
-_NARROW = _MEDIUM._replace(divisors=18, linearises=False)
-_THOROUGH = _MEDIUM._replace(divisors=32, odc_fanouts=8, conflicts=600, max_fanouts=24, siblings=4)
+_NARROW = _MEDIUM._replace(divisors=18, odc_fanouts=8, noise=1.5, linearises=False, siblings=4, extra_fanins=8)
+_THOROUGH = _MEDIUM._replace(divisors=32, odc_fanouts=8, max_fanouts=24, siblings=4)
 PERTURBING = (_NARROW, _THOROUGH, _MEDIUM._replace(divisors=24, conflicts=3000))  # sums need long proofs
 _EXTRACTING = PassSettings(16, 3, 60, 100, 24, 0.35, 0.8, linearises=False, max_fanouts=3, siblings=1)._replace(
     perturbed_percent=100, extra_fanins=2, is_shuffled=True, is_whole=True, extracted_percent=100
@@ -87,6 +87,6 @@ class OptimiserEffort(NamedTuple):
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
     "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), opening_for_area=_OPENING_FOR_AREA[:2]),
-    "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, 4_000, 500_000),
+    "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, 4_000, 150_000),
     "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, 40_000, 10_000_000, 9),
 }

@@ -18,13 +18,13 @@ from tcircuit.synth.objective import Rank
 _LARGE, _HARDLY_FEWER = 1000, 0.997  # the search ends if a careful pass leaves more units, and over this share of them
 _FIRST_PASS = 4  # budgets that the first pass may take: cut short, it leaves part of the netlist as it was mapped
 _LAG, _LAG_UNITS = 0.2, 2  # how far a candidate may be behind the best after one pass: a share, and a few units
-_BUDGETS = 20  # a hundredth of the units is worth a hundredth of so many budgets
+_BUDGETS = 12  # a hundredth of the units is worth a hundredth of so many budgets
 _PASS_PART, _WIRES_PART = 4, 6  # a budget is divided by these, for one late pass and for saving wires
 _LAYERS_PART = 12  # and by this for saving layers, which must take next to no time
 _LAYERS_KEPT = 0.75  # the share that one such pass aims for, so that it leaves short paths alone
 _DEPTH_POWER = 2  # to halve the depth, the wires may grow by this power of 2
 _POLARITY_ROUNDS, _POLARITY_HEAT = 100, 0.6  # for a start
-_ANNEALING_PATIENCE = 30  # times the patience, since annealing gains mostly at its end
+_ANNEALING_PATIENCE = 80  # times the patience, since annealing gains mostly at its end
 
 
 class Search:

@@ -24,7 +24,7 @@ from tcircuit.synth.effort import OptimiserEffort
 _REFACTORING, _BALANCING = 2, {True: 3, False: 1}  # rounds, the latter by whether the circuit is small
 _FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which another graph is worth its proof
 _FAR_FEWER = 0.7  # and at which the source's own, whose adders are whole, is no longer worth keeping beside it
-_LAG, _LAG_UNITS = 1.15, 2  # a start that is mapped to more than the best, by this factor and these, does not catch up
+_LAG, _LAG_UNITS = 1.15, 8  # a start that is mapped to more than the best, by this factor and these, does not catch up
 _AHEAD = 0.95  # the share of the best start's units that one with shared multiplexers may have
 _LARGE_STARTS = 2
 _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few signals in common
