@@ -13,10 +13,10 @@ from tcircuit.synth.compact.refitting import Refitter
 from tcircuit.synth.compact.refitting.cuts import LiveGates, Window
 from tcircuit.synth.draft import Draft
 
-_LEAVES = 9, 13  # a window has at most a random number in this range; with more, a saving is rare for its work
+_LEAVES = 10, 14  # a window has at most a random number in this range; with more, a saving is rare for its work
 _FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
-_MOST_SEARCHES = 2  # in one run, of windows that hide one unit
-_PATIENCE, _MOST_PATIENCES = 500_000, 4  # work without a gain, for each hidden unit; and so many times that in all
+_MOST_SEARCHES = 4  # in one run, of windows that hide one unit
+_PATIENCE, _MOST_PATIENCES = 300_000, 4  # work without a gain, for each hidden unit; and so many times that in all
 _WORK_PER_VISIT = 700  # to a gate, in finding windows
 
 
