@@ -42,7 +42,7 @@ class TabularEffort(NamedTuple):
 
 TABULAR: Mapping[Effort, TabularEffort] = {
     "fast": TabularEffort(steps=4_000, patience=0.1, exact_steps=0, exact_units={}, refitting=40_000_000),
-    "normal": TabularEffort(100_000, 1, 25_000, {4: 6, 5: 4}, 200_000_000),
+    "normal": TabularEffort(100_000, 1, 25_000, {4: 6, 5: 4}, 400_000_000),
     "high": TabularEffort(1_000_000, 20, 1_000_000, {4: 8, 5: 6, 6: 6, 7: 3}, 4_000_000_000, is_exact_everywhere=True),
 }
 

@@ -17,6 +17,7 @@ _LEAVES = 10, 14  # a window has at most a random number in this range; with mor
 _FEWEST_HIDDEN = 2  # the other passes already remove a lone hidden unit wherever it can be done
 _MOST_SEARCHES = 4  # in one run, of windows that hide one unit
 _PATIENCE, _MOST_PATIENCES = 300_000, 4  # work without a gain, for each hidden unit; and so many times that in all
+_SMALL_PATIENCE = 30_000_000  # over the units, if that is more: in a small netlist, one is worth much
 _WORK_PER_VISIT = 700  # to a gate, in finding windows
 
 
@@ -30,6 +31,7 @@ class Resynthesiser:
         graph, checker, following = LiveGates(netlist), Checker(netlist, does_algebra=False), netlist.signals
         random, searches = Random(int(self._context.random.integers(1 << 62))), Counter[int]()
         end, self._fitted = self._context.work + work, {key: draft for key, draft in self._fitted.items() if draft}
+        patience = max(_PATIENCE, _SMALL_PATIENCE // max(netlist.units, 1))
         for done, root in enumerate(random.sample(list(graph.gates), netlist.units)):
             if self._context.work > end:
                 break
@@ -41,7 +43,7 @@ class Resynthesiser:
             window = graph.window(root, random.randint(*_LEAVES), random)
             if window and len(hidden := set(window.units).difference(window.outputs)) >= _FEWEST_HIDDEN:
                 searches.update(hidden)
-                if draft := self._smaller(graph, window, _PATIENCE * len(hidden)):
+                if draft := self._smaller(graph, window, patience * len(hidden)):
                     gates = _renumbered(window, draft, following + 1)
                     checker.check(_steps(window, gates, following))
                     graph.replace(window, gates)
