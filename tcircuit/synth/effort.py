@@ -79,7 +79,7 @@ class OptimiserEffort(NamedTuple):
     per_gate: int
     sweep_per_gate: int  # beyond which SAT sweeping tries only small windows
     opening: tuple[PassSettings, ...] = _OPENING
-    small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest
+    small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest few
     patience: int = 0  # work for each unit, without a gain, before a kind of pass is given up
     rivals: int = 3  # starts that get a second pass; half as many get a third, and so on
     opening_for_area: tuple[PassSettings, ...] = _OPENING_FOR_AREA  # if cost or wires are what counts

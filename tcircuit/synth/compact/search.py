@@ -63,8 +63,8 @@ class Search:
             share = max(end - context.work, budget // 2) // len(candidates) if done > 1 else _FIRST_PASS * budget
             one_pass = partial(improved, settings=settings, work=share, depth=depth)
             candidates = sorted(context.each(one_pass, candidates), key=self.rank)
-            is_telling = done == 2 < len(opening) and context.objective.counts_units  # the first careful pass
-            if is_telling and candidates[0].units > max(_LARGE, _HARDLY_FEWER * before):
+            is_first_careful = done == 2 and len(opening) > 2 and context.objective.counts_units  # `fast` has none
+            if is_first_careful and candidates[0].units > max(_LARGE, _HARDLY_FEWER * before):
                 return [reduce_area(candidates[0], context, effort.CLOSING, budget, depth)], True
             most = (1 + _LAG / done) * self.rank(candidates[0])[0] + _LAG_UNITS
             candidates = [n for n in candidates[: -(-self.effort.rivals // done)] if self.rank(n)[0] <= most]

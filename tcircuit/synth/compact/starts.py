@@ -25,6 +25,7 @@ _REFACTORING, _BALANCING = 2, {True: 3, False: 1}  # rounds, the latter by wheth
 _FEWER = {True: 0.97, False: 0.9}  # likewise: the share of the gates at which another graph is worth its proof
 _FAR_FEWER = 0.7  # and at which the source's own, whose adders are whole, is no longer worth keeping beside it
 _LAG, _LAG_UNITS = 1.15, 8  # a start that is mapped to more than the best, by this factor and these, does not catch up
+_BEHIND = 1.15  # times the gates, beyond which a collapsed graph is not worth a sweep
 _AHEAD = 0.95  # the share of the best start's units that one with shared multiplexers may have
 _LARGE_STARTS = 2
 _ADOPTING = 4  # times the work of a sweep, since the two AIGs may have few signals in common
@@ -104,7 +105,7 @@ class Starts:
     def _restructure(self, for_depth: bool) -> None:
         """Offer the smaller of two graphs: that with small cones collapsed, and that with the outputs collapsed."""
         progress.advance("restructuring")
-        if for_depth:  # shared divisors add layers, so a factored graph stays only if it has replaced the source's
+        if for_depth:  # shared chains and divisors add layers, so they stay only if the source's graph is gone
             del self.aigs[1:]
         aig, others = self.aigs[-1], [self._collapsed()]
         if self._is_small:
@@ -116,7 +117,7 @@ class Starts:
     def _collapsed(self) -> Netlist | None:
         aig, context = self.aigs[-1], self._context
         best = min((factor(other, context) for other in covers(aig)), key=lambda other: other.units, default=None)
-        return sweep(best, context, self._effort.sweep_per_gate) if best and best.units < _LAG * aig.units else None
+        return sweep(best, context, self._effort.sweep_per_gate) if best and best.units < _BEHIND * aig.units else None
 
     def _offer(self, other: Netlist) -> None:
         source, last, is_small = self.aigs[0], self.aigs[-1], self._is_small

@@ -16,7 +16,7 @@ _REFACTORED_LEAVES, _UNSHARED_LEAVES, _BALANCED_LEAVES = 10, 12, 6  # aigverse s
 
 
 def refactored(netlist: Netlist, rounds: int) -> Netlist | None:
-    """Gates are resubstituted, and small cones are collapsed and factored again."""
+    """Gates are resubstituted, and small cones are collapsed and factored again: first those that share nothing."""
 
     def step(aig: Any) -> Any:
         aig = algorithms.aig_resubstitution(aig, max_pis=_REFACTORED_LEAVES)

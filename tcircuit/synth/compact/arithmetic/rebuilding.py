@@ -39,7 +39,7 @@ class Arithmetic:
             found = [self._words(Reach.UNSHARED, None)]
             if is_small:  # netlists of one size are most likely the same
                 found = list({n.units: n for n in (adders, *found, self._words(Reach.SHARED, None))}.values())
-            elif _HARDLY_FEWER * adders.units < found[0].units != adders.units:
+            elif found[0].units > _HARDLY_FEWER * adders.units and found[0].units != adders.units:
                 found.append(adders)
         else:
             equalities = rebuild_equalities(adders, self._context)

@@ -61,7 +61,7 @@ class _Counting:
         count = {voter: weight for voter, weight in self._voters.items() if self.masks[voter] & mask}
         cases = self._cases(count, {self.masks[s] for s in below if s in self.votes or s in self._voters})
         self.work += _WORK_PER_WEIGHT * len(window) * len(count)
-        if (values := cases * (len(window) + len(signals))) > _MOST_VALUES:
+        if (values := cases * (len(window) + len(signals) + cases.bit_length())) > _MOST_VALUES:  # gates and sums
             return
         self.work += values
         *found, totals = margins(window, [(count, 0)])

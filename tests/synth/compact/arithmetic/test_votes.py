@@ -184,3 +184,13 @@ def test_what_differs_from_a_vote_on_one_row_is_not_taken_for_it():
     network = tcircuit.compile(circuit, effort="fast")
     rows = [{f"x{k}": int(first <= k < first + 16) for k in range(32)} for first in (15, 16)]
     assert [list(network(**row).values()) for row in rows] == [[1], [0]]
+
+
+def test_a_gate_with_too_many_cases_beside_a_vote_is_left_alone():
+    builder = CircuitBuilder(f"x{k}" for k in range(32))
+    x = list(builder.literals.values())
+    vote, weighted = by_sorting(builder, x)[15], builder.threshold(x[:22], range(1, 23), 120)
+    circuit = circuits.word(builder, [vote, builder.all_of([weighted, builder.any_of(x[22:])])])
+    network = tcircuit.compile(circuit, effort="fast")
+    rows = [{f"x{k}": int(k in ones) for k in range(32)} for ones in (range(16), range(15, 23))]
+    assert [list(network(**row).values()) for row in rows] == [[1, 0], [0, 1]]
