@@ -52,9 +52,13 @@ LISTED_STEPS: Mapping[Effort, int] = {"fast": 60_000, "normal": 400_000, "high":
 # The effort of the proof of each guess at a wide output. It is lower, since a refusal should not take long.
 GUESS_PROOF: Mapping[Effort, Effort] = {"fast": "fast", "normal": "fast", "high": "normal"}
 
-QUICK = PassSettings(16, 0, 30, counterexamples=16, area_per_unit=2, linearises=False, max_fanouts=3, siblings=0)
+QUICK = PassSettings(
+    16, 0, 30, counterexamples=16, area_per_unit=2, linearises=False, max_fanouts=3, siblings=0
+)._replace(
+    is_whole=True  # it is too brief to be worth a copy of the netlist for each part
+)
 CAREFUL = PassSettings(24, area_per_unit=6, max_fanouts=4, siblings=1, perturbed_percent=100)
-CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit, is_whole=True)
+CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit)
 # Moves that add few wires come first: a wide gate is hard to collapse again.
 _OPENING = (QUICK, CAREFUL, CAREFUL._replace(area_per_unit=20, perturbed_percent=50), PassSettings(noise=0.1), CLOSING)
 _MEDIUM = PassSettings(noise=0.4, perturbed_percent=100, extra_fanins=2, is_shuffled=True)
@@ -76,7 +80,7 @@ class OptimiserEffort(NamedTuple):
     """Work is counted in steps of a few nanoseconds."""
 
     base: int  # work for any circuit
-    per_gate: int
+    per_gate: int  # and half as much for those beyond `small_gates`, each of which counts for less
     sweep_per_gate: int  # beyond which SAT sweeping tries only small windows
     opening: tuple[PassSettings, ...] = _OPENING
     small_gates: int = 0  # up to here every start is tried, and beyond it only the likeliest few
@@ -86,7 +90,7 @@ class OptimiserEffort(NamedTuple):
 
 
 OPTIMISER: Mapping[Effort, OptimiserEffort] = {
-    "fast": OptimiserEffort(20_000_000, 20_000, 1_000, (QUICK, CLOSING), opening_for_area=_OPENING_FOR_AREA[:2]),
+    "fast": OptimiserEffort(20_000_000, 40_000, 1_000, (QUICK, CLOSING), opening_for_area=_OPENING_FOR_AREA[:2]),
     "normal": OptimiserEffort(600_000_000, 35_000, 8_000, _OPENING, 4_000, 150_000),
     "high": OptimiserEffort(4_000_000_000, 550_000, 50_000, _OPENING, 40_000, 10_000_000, 9),
 }

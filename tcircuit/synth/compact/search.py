@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from math import ceil
 
 from tcircuit.model.netlist import Netlist
 from tcircuit.synth import effort
@@ -29,7 +30,8 @@ _ANNEALING_PATIENCE = 80  # times the patience, since annealing gains mostly at 
 
 class Search:
     def __init__(self, context: Context, settings: effort.OptimiserEffort, gates: int) -> None:
-        self.context, self.effort, self.budget = context, settings, settings.base + settings.per_gate * gates
+        self.context, self.effort = context, settings
+        self.budget = settings.base + settings.per_gate * (gates + min(gates, settings.small_gates)) // 2
 
     def rank(self, netlist: Netlist) -> Rank:
         """An output that is needed in both phases takes a unit more, to invert it."""
@@ -67,7 +69,8 @@ class Search:
             if is_first_careful and candidates[0].units > max(_LARGE, _HARDLY_FEWER * before):
                 return [reduce_area(candidates[0], context, effort.CLOSING, budget, depth)], True
             most = (1 + _LAG / done) * self.rank(candidates[0])[0] + _LAG_UNITS
-            candidates = [n for n in candidates[: -(-self.effort.rivals // done)] if self.rank(n)[0] <= most]
+            room = 1 if done > 1 and candidates[0].units > _LARGE else ceil(self.effort.rivals / done)
+            candidates = [netlist for netlist in candidates[:room] if self.rank(netlist)[0] <= most]
             if context.work > end:
                 break
         return candidates, False
