@@ -52,11 +52,8 @@ LISTED_STEPS: Mapping[Effort, int] = {"fast": 60_000, "normal": 400_000, "high":
 # The effort of the proof of each guess at a wide output. It is lower, since a refusal should not take long.
 GUESS_PROOF: Mapping[Effort, Effort] = {"fast": "fast", "normal": "fast", "high": "normal"}
 
-QUICK = PassSettings(
-    16, 0, 30, counterexamples=16, area_per_unit=2, linearises=False, max_fanouts=3, siblings=0
-)._replace(
-    is_whole=True  # it is too brief to be worth a copy of the netlist for each part
-)
+# It is too brief to be worth a copy of the netlist for each part.
+QUICK = PassSettings(16, 0, 30, 150, 16, area_per_unit=2, linearises=False, max_fanouts=3, siblings=0, is_whole=True)
 CAREFUL = PassSettings(24, area_per_unit=6, max_fanouts=4, siblings=1, perturbed_percent=100)
 CLOSING = QUICK._replace(area_per_unit=PassSettings().area_per_unit)
 # Moves that add few wires come first: a wide gate is hard to collapse again.
