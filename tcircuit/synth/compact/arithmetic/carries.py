@@ -7,6 +7,7 @@ from tcircuit.model.netlist import Netlist
 from tcircuit.model.tables import Bits
 from tcircuit.solvers.arrays import Int64Array, Matrix
 from tcircuit.solvers.jit import kernel
+from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.arithmetic.columns import CARRIES, Columns, Matches, carry_gate, column_keys
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -85,15 +86,13 @@ def _hashed(rows: _Rows) -> Int64Array:
 def _conjunction_keys(netlist: Netlist) -> Int64Array:
     """By literal, a key that trees of ANDs of the same literals share. A long one is true too seldom to simulate."""
     keys = np.random.default_rng(0).integers(1 << 62, size=2 * netlist.signals)
-    _add_keys(netlist.starts, netlist.terms, netlist.thresholds, keys)
+    _add_keys(operands_of(netlist), keys)
     return keys
 
 
 @kernel
-def _add_keys(starts: Int64Array, terms: Matrix[Int64Array], thresholds: Int64Array, keys: Int64Array) -> None:
-    for signal in range(len(thresholds)):
-        if starts[signal + 1] - starts[signal] == 2:
-            t = starts[signal]
-            left, right = terms[t, 1], terms[t + 1, 1]
-            if abs(left * right) == 1 and thresholds[signal] == max(left, 0) + max(right, 0):
-                keys[2 * signal] = keys[2 * terms[t, 0] + (left < 0)] + keys[2 * terms[t + 1, 0] + (right < 0)]
+def _add_keys(operands: Matrix[Int64Array], keys: Int64Array) -> None:
+    for signal in range(len(operands)):
+        left, right = operands[signal, 0], operands[signal, 1]
+        if left or right:
+            keys[2 * signal] = keys[left] + keys[right]

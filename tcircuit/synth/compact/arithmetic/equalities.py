@@ -8,6 +8,7 @@ import numpy as np
 from tcircuit.model.netlist import Netlist, all_of, at_least
 from tcircuit.model.order import fanin_cone
 from tcircuit.solvers.arrays import Int64Array
+from tcircuit.synth.compact.aig.ands import operands_of
 from tcircuit.synth.compact.arithmetic.cones import Roles
 from tcircuit.synth.compact.core.editor import Context, Editor
 from tcircuit.synth.compact.core.proposals import Proposals
@@ -49,10 +50,9 @@ def rebuild_equalities(netlist: Netlist, context: Context) -> Netlist:
 
 def _ands(netlist: Netlist) -> tuple[Int64Array, Int64Array]:
     """The two-input ANDs, and their literals in order."""
-    pairs = np.flatnonzero(np.diff(netlist.starts) == 2)
-    fanins, weights = netlist.terms[netlist.starts[pairs, None] + np.arange(2)].transpose(2, 0, 1)
-    is_and = (abs(weights) == 1).all(1) & (netlist.thresholds[pairs] == (weights > 0).sum(1))
-    return pairs[is_and], np.sort(2 * fanins + (weights < 0))[is_and]
+    operands = operands_of(netlist)
+    ands = np.flatnonzero(operands.any(1))
+    return ands, np.sort(operands[ands])
 
 
 def _tests(netlist: Netlist, uses: Int64Array, ands: Int64Array, operands: Int64Array) -> dict[int, _Pair]:

@@ -33,7 +33,7 @@ class RelationView:
     def __init__(self, netlist: Netlist, ranks: Int64Array, relations: dict[int, tuple[int, Rule]]) -> None:
         self.netlist, self.relations = netlist, relations
         self.ranks: list[int] = ranks.tolist()
-        self.fanins = [list[int]()] * (netlist.inputs + 1) + [[s for s, _ in terms] for terms, _ in netlist.gates()]
+        self.fanins = netlist.fanins()
         roles = Roles.of(netlist)
         self.refs: list[int] = roles.uses.tolist()
         is_small = (netlist.tight | (np.diff(netlist.starts) == 2)) & ~roles.is_carry
